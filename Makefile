@@ -1,0 +1,29 @@
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS = -std=c11 -Wall -Wextra -Wpedantic -Wconversion
+COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPPFLAGS) $(CFLAGS)
+
+LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c))
+COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
+
+all: $(BUILD)/warpbank $(BUILD)/libwarpbank.a $(BUILD)/libwarpbank.so
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/libwarpbank.a: $(LIBRARY)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/libwarpbank.so: $(LIBRARY)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/warpbank: $(COMMAND) $(BUILD)/libwarpbank.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+clean:
+	$(RM) -r $(BUILD)
+
+.PHONY: all clean
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

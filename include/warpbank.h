@@ -1,0 +1,17 @@
+/* warpbank: what CUDA shared-memory and constant-memory accesses cost, with no GPU.
+ *
+ * This is the one header to include. The library never prints, exits or aborts. Objects are
+ * immutable once made, so any number of threads may share them. Zero is the default for every
+ * field of every input struct. */
+#ifndef WARPBANK_H
+#define WARPBANK_H
+
+#include "warpbank/analysis.h"
+#include "warpbank/builder.h"
+#include "warpbank/model.h"
+#include "warpbank/pattern.h"
+#include "warpbank/report.h"
+#include "warpbank/status.h"
+#include "warpbank/trace.h"
+
+#endif

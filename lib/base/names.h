@@ -1,0 +1,18 @@
+/* A hash table from names to pointers. */
+#ifndef WB_BASE_NAMES_H
+#define WB_BASE_NAMES_H
+
+#include "base/context.h"
+
+/* All zeros is an empty table. */
+typedef struct wb_names {
+  struct wb_name_entry *entries;
+  uint32_t count, capacity;
+} wb_names;
+
+/* NULL if absent. */
+void *wb_names_find(const wb_names *names, const char *name, size_t length);
+/* The name's slot, NULL if new, valid until the next call. The table keeps `name`, uncopied. */
+void **wb_names_slot(wb_context *context, wb_names *names, const char *name, size_t length);
+
+#endif

@@ -1,0 +1,22 @@
+/* Strings in an arena. */
+#ifndef WB_BASE_TEXT_H
+#define WB_BASE_TEXT_H
+
+#include "base/context.h"
+
+char *wb_copy_text(wb_context *context, const char *text, size_t length);
+/* NULL stays NULL. */
+char *wb_copy_string(wb_context *context, const char *string);
+char *wb_format(wb_context *context, const char *format, ...) WB_PRINTF(2, 3);
+
+/* A growing string: set `context` and append. After any append, `chars` ends in a NUL. */
+typedef struct wb_text {
+  wb_context *context;
+  char *chars;
+  size_t length, capacity;
+} wb_text;
+
+void wb_text_append(wb_text *text, const char *chars, size_t length);
+void wb_text_printf(wb_text *text, const char *format, ...) WB_PRINTF(2, 3);
+
+#endif
