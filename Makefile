@@ -6,6 +6,8 @@ COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPP
 LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c))
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
 
+SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
+
 all: $(BUILD)/warpbank $(BUILD)/libwarpbank.a $(BUILD)/libwarpbank.so
 
 $(BUILD)/%.o: %.c
@@ -22,8 +24,14 @@ $(BUILD)/libwarpbank.so: $(LIBRARY)
 $(BUILD)/warpbank: $(COMMAND) $(BUILD)/libwarpbank.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
+$(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(BUILD)/libwarpbank.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -o $@
+
 clean:
 	$(RM) -r $(BUILD)
 
+-include test/bench/bench.mk
+
+.SECONDARY:
 .PHONY: all clean
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,14 @@
+#include "suite.h"
+
+int main(int argc, char **argv) {
+  Suite *suite = suite_create(argc ? argv[0] : "tests");
+  TCase *tests = tcase_create("all");
+  tcase_set_timeout(tests, 300); /* only a hang takes this long, even under sanitizers */
+  add_tests(tests);
+  suite_add_tcase(suite, tests);
+  SRunner *runner = srunner_create(suite);
+  srunner_run_all(runner, CK_ENV);
+  int failed = srunner_ntests_failed(runner) || !srunner_ntests_run(runner);
+  srunner_free(runner);
+  return failed;
+}
