@@ -117,6 +117,9 @@ typedef enum wb_space {
   WB_SPACE_GLOBAL
 } wb_space;
 
+/* A generic address is an offset in a window: one for each space, then one a global object. */
+enum { WB_WINDOW_SHIFT = 40 };
+
 typedef struct wb_instruction {
   uint8_t opcode, bits;
   wb_value a, b, c;
@@ -171,6 +174,7 @@ typedef struct wb_parameter {
   wb_parameter_type type;
   uint32_t size;
   uint32_t label;
+  uint32_t object; /* what it points at, if it may be a pointer; set by wb_ir_parameter */
 } wb_parameter;
 
 typedef struct wb_edge {
@@ -190,6 +194,7 @@ typedef struct wb_block {
   /* Set by wb_ir_order, which numbers blocks so that each loop is a run that starts at its header
    * and every other edge leads forward. */
   uint32_t dominator;
+  uint32_t depth, skip; /* in the dominator tree: a far ancestor keeps walks short */
   uint32_t loop;     /* the header of the innermost loop that holds it (a header: itself), or 0 */
   uint32_t outer;    /* on a header: the header of the loop around its own, or 0 */
   uint32_t loop_end; /* on a header: one past the loop's last block; else 0 */
@@ -206,8 +211,9 @@ typedef struct wb_function {
   WB_LIST(wb_ir_site) sites;
   WB_LIST(wb_label) labels;
   WB_LIST(wb_parameter) parameters;
-  WB_LIST(wb_note) notes; /* from the front end, for the launch's report */
-  wb_dim3 required_block; /* PTX's .reqntid */
+  WB_LIST(wb_note) notes;       /* from the front end, for the launch's report */
+  wb_dim3 required_block;       /* PTX's .reqntid */
+  uint32_t static_shared_bytes; /* set by wb_ir_lay_out */
 } wb_function;
 
 enum { WB_ENTRY_BLOCK = 1, WB_MAX_INSTRUCTIONS = 1 << 21 };
@@ -226,6 +232,11 @@ static inline wb_instruction *wb_ir_at(const wb_function *function, wb_value val
 }
 static inline wb_block *wb_ir_block_at(const wb_function *function, uint32_t block) {
   return &function->blocks.items[block];
+}
+static inline uint64_t wb_ir_object_address(const wb_function *function, uint32_t index) {
+  const wb_object *object = &function->objects.items[index];
+  uint64_t window = object->space + (object->space == WB_SPACE_GLOBAL ? index : 0);
+  return (window << WB_WINDOW_SHIFT) + object->offset;
 }
 
 #endif
