@@ -52,29 +52,98 @@ typedef struct wb_cost {
   bool invalid;     /* wb_request_check says why */
 } wb_cost;
 
+/* What sets one generation's rule apart from another's. */
+typedef enum wb_feature {
+  WB_ONE_BROADCAST = 1 << 0,     /* a pass broadcasts one word; stores merge only by address */
+  WB_SPLITS_WIDE = 1 << 1,       /* wide accesses are made 4 bytes at a time */
+  WB_EXTRA_PASS_16 = 1 << 2,     /* a 16-byte access may take one more pass */
+  WB_PAIRS_LANES = 1 << 3,       /* a wide load's groups double if its lanes pair up */
+  WB_IDLE_GROUPS_WAIT = 1 << 4,  /* a group with no active lane still takes a cycle */
+  WB_MERGES_INCREMENTS = 1 << 5, /* without it, WB_ATOMIC_INC1 costs as WB_ATOMIC */
+  WB_HAS_LDMATRIX = 1 << 6,
+  WB_HAS_STMATRIX = 1 << 7,
+  WB_HAS_CP_ASYNC = 1 << 8,
+  WB_REGISTERS_BY_BLOCK = 1 << 9 /* registers are allocated by block, not by warp */
+} wb_feature;
+
+/* Whose metric names a generation's users see. */
+typedef enum wb_profiler { WB_NSIGHT_COMPUTE, WB_NVPROF } wb_profiler;
+
+/* Which rules the assembler follows in merging neighbouring accesses. */
+typedef enum wb_assembler {
+  WB_ASSEMBLER_UNCHECKED, /* before sm_75 */
+  WB_ASSEMBLER_TURING,    /* sm_75 */
+  WB_ASSEMBLER_AMPERE,    /* sm_80 to sm_90 */
+  WB_ASSEMBLER_BLACKWELL  /* from sm_100 */
+} wb_assembler;
+
+/* A generation. For one of your own, set the fields that matter and call wb_arch_define. */
 typedef struct wb_arch {
   const char *name;
   uint32_t capability; /* 90 for sm_90 */
   uint32_t threads_per_block;
-  uint32_t shared_bytes_per_block;
+  uint32_t shared_bytes_per_block; /* with the opt-in, where there is one */
   uint32_t constant_bytes;
-  uint32_t banks, bank_bytes;
+  uint32_t banks, bank_bytes; /* 1 to 64 banks, interleaved every 4 or 8 bytes */
+  uint32_t delivered_bytes;   /* what a bank delivers in a pass: 8 on Kepler in both modes */
+  uint32_t group_lanes;       /* the most lanes served together: a power of two up to 32 */
+  uint32_t group_bytes;       /* wide accesses go in groups that ask for no more than this */
+  uint32_t pass_cycles;
+  uint32_t atomic_bytes;  /* the widest atomic; 0 if there is none */
+  uint32_t features;      /* wb_feature bits */
+  uint8_t evidence;       /* a wb_evidence, for loads and stores... */
+  uint8_t evidence_bytes; /* ...up to this width; wider ones are inferred */
+  uint8_t profiler;       /* a wb_profiler */
+  uint8_t assembler;      /* a wb_assembler */
+
+  /* What limits occupancy. */
+  uint32_t warps_per_sm, blocks_per_sm;
+  uint32_t registers_per_sm, registers_per_block, registers_per_thread;
+  uint32_t register_unit, warp_unit; /* both are allocated in multiples of these */
+  uint32_t shared_bytes_per_sm, shared_unit;
+  uint32_t reserved_bytes; /* shared memory that the system takes for each block */
 } wb_arch;
+
+typedef struct wb_card {
+  const char *name;
+  const char *arch; /* for wb_arch_find */
+  uint32_t sms;
+  uint32_t megahertz; /* the shader clock; its boost, where the card has one */
+} wb_card;
 
 /* Takes "sm_90", "sm_90a", "sm_35:8" (8-byte banks) or a card, "GTX 1080". NULL if unknown. */
 WB_API const wb_arch *wb_arch_find(const char *name);
 /* The generations, oldest first; NULL past the last. */
 WB_API const wb_arch *wb_arch_at(size_t index);
-/* Copies `base` with other banks; 0 keeps a figure. */
+/* Gives each figure left at zero its value on sm_90, and checks the row. No feature is added. */
+WB_API wb_status wb_arch_define(wb_arch *arch, wb_error *error);
+/* Copies `base` with other banks; 0 keeps a figure. Lanes keep their groups. Only Kepler can
+ * change `bank_bytes` alone; any other change makes an imaginary generation, named "custom". */
 WB_API wb_status wb_arch_with_banks(const wb_arch *base, uint32_t banks, uint32_t bank_bytes,
                                     wb_arch *arch, wb_error *error);
 /* The most bytes that one wavefront carries. */
 WB_API uint32_t wb_arch_pass_bytes(const wb_arch *arch);
 
+/* Ignores case, spaces, dashes and a brand in front: "Tesla K20c", "rtx4090". NULL if unknown. */
+WB_API const wb_card *wb_card_find(const char *name);
+/* The cards, oldest first; NULL past the last. */
+WB_API const wb_card *wb_card_at(size_t index);
+
+/* A request with no active lane costs nothing. */
 WB_API wb_status wb_cost_one(const wb_arch *arch, const wb_request *request, wb_cost *cost);
 /* Costs every request, and returns WB_BAD_REQUEST if any is marked invalid. */
 WB_API wb_status wb_cost_many(const wb_arch *arch, const wb_request *requests, size_t count,
                               wb_cost *costs);
+
+/* The code that does the counting. All give the same answers; the calls above take the fastest. */
+typedef enum wb_path { WB_PATH_PORTABLE, WB_PATH_AVX2, WB_PATH_AVX512, WB_PATH_COUNT } wb_path;
+/* The fastest path that this CPU runs. It runs all those before it too. */
+WB_API wb_path wb_path_best(void);
+WB_API const char *wb_path_name(wb_path path);
+/* wb_cost_many on one path: WB_UNSUPPORTED, with `costs` untouched, if the CPU lacks it. */
+WB_API wb_status wb_cost_on_path(wb_path path, const wb_arch *arch, const wb_request *requests,
+                                 size_t count, wb_cost *costs);
+
 /* Explains an invalid request, naming the lane. */
 WB_API wb_status wb_request_check(const wb_arch *arch, const wb_request *request, wb_error *error);
 
@@ -89,6 +158,8 @@ WB_API bool wb_request_clash(const wb_arch *arch, const wb_request *request, wb_
 /* Operations by their names in traces: "ld", "st", "ldmatrix.x4.trans", "atom.add", "ld.const". */
 WB_API bool wb_op_find(const char *name, size_t length, wb_op *op);
 WB_API const char *wb_op_name(wb_op op);
+/* The widths that a generation has for an operation, ORed together: 0 if it lacks the operation. */
+WB_API uint32_t wb_op_widths(const wb_arch *arch, wb_op op);
 WB_API wb_kind wb_op_kind(wb_op op);
 WB_API const char *wb_evidence_name(wb_evidence evidence);
 

@@ -1,0 +1,257 @@
+/* Reading and writing traces. */
+#include "warpbank/trace.h"
+
+#include "base/bits.h"
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUFFER_BYTES = 1 << 16, OVERREAD = 8 };
+
+struct wb_trace {
+  FILE *stream;
+  const char *name;
+  wb_allocator allocator;
+  uint64_t line;
+  char *next, *whole, *end; /* unread text; from `whole` on, its line is unfinished */
+  bool drained;
+  wb_error failure;
+  char buffer[BUFFER_BYTES + 1 + OVERREAD];
+};
+
+static void *system_allocate(void *user, size_t size) {
+  (void)user;
+  return malloc(size);
+}
+
+static void system_release(void *user, void *memory, size_t size) {
+  (void)user;
+  (void)size;
+  free(memory);
+}
+
+wb_status wb_trace_open(FILE *stream, const char *name, const wb_allocator *allocator,
+                        wb_trace **trace, wb_error *error) {
+  wb_allocator hook =
+      allocator ? *allocator : (wb_allocator){system_allocate, system_release, NULL};
+  wb_trace *t = *trace = hook.allocate(hook.user, sizeof *t);
+  if (!t) return wb_error_set(error, WB_NO_MEMORY, NULL, "out of memory");
+  memset(t, 0, sizeof *t);
+  t->stream = stream;
+  t->name = name ? name : "trace";
+  t->allocator = hook;
+  t->next = t->whole = t->end = t->buffer;
+  return WB_OK;
+}
+
+void wb_trace_close(wb_trace *trace) {
+  if (trace) trace->allocator.release(trace->allocator.user, trace, sizeof *trace);
+}
+
+/* Records an error at `at` in the current line, and returns NULL for the parser to pass up. */
+WB_PRINTF(4, 5)
+static const char *fail(wb_trace *t, wb_status status, const char *at, const char *format, ...) {
+  wb_file file = {t->name, t->next, (uint32_t)(t->end - t->next)};
+  uint32_t offset = (uint32_t)(at - t->next);
+  wb_position position = {&file, (uint32_t)WB_MIN(t->line + 1, UINT32_MAX), offset + 1, offset, 1};
+  va_list arguments;
+  va_start(arguments, format);
+  wb_error_vset(&t->failure, status, &position, format, arguments);
+  va_end(arguments);
+  return NULL;
+}
+
+static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+static void skip_byte_order_mark(wb_trace *t) {
+  if (!memcmp(t->next, "\xef\xbb\xbf", 3))
+    t->next += 3;
+  else if (!memcmp(t->next, "\xff\xfe", 2) || !memcmp(t->next, "\xfe\xff", 2))
+    fail(t, WB_BAD_INPUT, t->next, "the file is in UTF-16: save it as UTF-8");
+}
+
+/* Reads on until the buffer holds whole lines. False at the end, or on an error. */
+static bool refill(wb_trace *t) {
+  if (t->drained) return false;
+  size_t kept = (size_t)(t->end - t->next);
+  t->next = memmove(t->buffer, t->next, kept);
+  t->end = t->next + kept + fread(t->next + kept, 1, BUFFER_BYTES - kept, t->stream);
+  t->drained = t->end < t->buffer + BUFFER_BYTES;
+  if (ferror(t->stream)) return fail(t, WB_IO, t->next, "cannot read: %s", strerror(errno));
+  if (t->drained) *t->end++ = '\n';
+  if (!t->line) skip_byte_order_mark(t);
+  /* A CR at the very end may be half of a CRLF. */
+  t->whole = t->end - (t->end[-1] == '\r');
+  while (t->whole > t->next && !ends_line(t->whole[-1])) t->whole--;
+  if (t->whole == t->next && !t->failure.status)
+    fail(t, WB_LIMIT, t->next, "a line of a trace holds less than %d KiB", BUFFER_BYTES / 1024);
+  return !t->failure.status;
+}
+
+/* A no-break space comes with text pasted from a web page. */
+static size_t blank_length(const char *at) {
+  if (*at == ' ' || *at == '\t') return 1;
+  return at[0] == '\xc2' && at[1] == '\xa0' ? 2 : 0;
+}
+
+static const char *skip_blanks(const char *at) {
+  for (size_t length; (length = blank_length(at));) at += length;
+  return at;
+}
+
+static bool ends_fields(char c) { return ends_line(c) || c == '#'; }
+static bool ends_field(const char *at) { return blank_length(at) || ends_fields(*at); }
+
+static uint32_t digit_value(char c) {
+  if (c >= '0' && c <= '9') return (uint32_t)(c - '0');
+  return (c | 32) >= 'a' && (c | 32) <= 'f' ? (uint32_t)((c | 32) - 'a' + 10) : 16;
+}
+
+/* A number in `base`, or in hexadecimal after 0x. */
+static const char *read_number(wb_trace *t, const char *at, uint32_t base, const char *what,
+                               uint32_t *number) {
+  const char *start = at = skip_blanks(at);
+  if (at[0] == '0' && (at[1] | 32) == 'x' && digit_value(at[2]) < 16) {
+    base = 16;
+    at += 2;
+  }
+  uint64_t value = 0;
+  for (uint32_t digit; (digit = digit_value(*at)) < base && value <= UINT32_MAX; at++)
+    value = value * base + digit;
+  if (value > UINT32_MAX) return fail(t, WB_BAD_INPUT, start, "%s must fit in 32 bits", what);
+  if (at == start || !ends_field(at)) return fail(t, WB_BAD_INPUT, start, "expected %s", what);
+  *number = (uint32_t)value;
+  return at;
+}
+
+static uint64_t little_endian(const char *text) {
+  const unsigned char *b = (const unsigned char *)text;
+  return b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
+         (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+}
+
+/* The usual address, 1 to 7 digits and a space, with no branch on its length. 0 for any other. */
+static uint32_t read_short_address(const char *at, uint32_t *address) {
+  uint64_t digits = little_endian(at) ^ 0x3030303030303030u;
+  uint64_t others = ((digits + 0x7676767676767676u) | digits) & 0x8080808080808080u;
+  uint32_t length = wb_trailing_zeros(others | (uint64_t)1 << 63) / 8;
+  if (!length || at[length] != ' ') return 0;
+  digits <<= 64 - 8 * length;
+  digits = (digits * 2561 >> 8) & 0x00ff00ff00ff00ffu;     /* pairs: 10 * 256 + 1 */
+  digits = (digits * 6553601 >> 16) & 0x0000ffff0000ffffu; /* fours: 100 * 65536 + 1 */
+  *address = (uint32_t)(digits * 42949672960001u >> 32);
+  return length + 1;
+}
+
+static const char *read_addresses(wb_trace *t, const char *at, wb_request *request) {
+  at = skip_blanks(at);
+  for (unsigned lane = 0; lane < 32; lane++) {
+    uint32_t length = read_short_address(at, &request->address[lane]);
+    at += length;
+    if (length) continue;
+    at = skip_blanks(at);
+    if (ends_fields(*at)) return fail(t, WB_BAD_INPUT, at, "expected 32 addresses, found %u", lane);
+    at = read_number(t, at, 10, "a byte address", &request->address[lane]);
+    if (!at) return NULL;
+    at = skip_blanks(at);
+  }
+  at = skip_blanks(at);
+  return ends_fields(*at)
+             ? at
+             : fail(t, WB_BAD_INPUT, at, "expected the line to end after 32 addresses");
+}
+
+/* request: op width mask address*32 */
+static const char *read_request(wb_trace *t, const char *at, wb_request *request) {
+  const char *name = at;
+  wb_op op;
+  uint32_t width = 0;
+  while (!ends_field(at)) at++;
+  if (!wb_op_find(name, (size_t)(at - name), &op))
+    return fail(t, WB_BAD_INPUT, name,
+                "expected an operation, such as ld, st, ldmatrix.x4, atom.add or ld.const");
+  const char *width_at = skip_blanks(at);
+  at = read_number(t, width_at, 10, "a width in bytes", &width);
+  if (!at) return NULL;
+  if (!width || width > 16 || width & (width - 1))
+    return fail(t, WB_BAD_INPUT, width_at, "a width is 1, 2, 4, 8 or 16");
+  request->op = (uint8_t)op;
+  request->width = (uint8_t)width;
+  at = read_number(t, at, 16, "a hexadecimal mask", &request->mask);
+  return at ? read_addresses(t, at, request) : NULL;
+}
+
+/* figure: "-" | digits ("." digits)?, read without strtod, which follows the locale. */
+static const char *read_figure(const char *at, double *figure) {
+  const char *start = at = skip_blanks(at);
+  double digits = 0, scale = 1;
+  for (; digit_value(*at) < 10; at++) digits = digits * 10 + digit_value(*at);
+  if (at > start && *at == '.')
+    for (at++; digit_value(*at) < 10; at++) {
+      digits = digits * 10 + digit_value(*at);
+      scale *= 10;
+    }
+  *figure = at > start ? digits / scale : -1;
+  if (at == start && *at == '-') at++;
+  return at > start && ends_field(at) ? at : NULL;
+}
+
+static wb_trace_figures read_figures(const char *at) {
+  wb_trace_figures figures;
+  at = *at == '#' ? read_figure(at + 1, &figures.wavefronts) : NULL;
+  if (at) at = read_figure(at, &figures.conflicts);
+  if (at) at = read_figure(at, &figures.cycles);
+  return at ? figures : (wb_trace_figures){-1, -1, -1};
+}
+
+/* Whether the line held a request. */
+static bool read_line(wb_trace *t, wb_request *request, wb_trace_line *line) {
+  const char *at = skip_blanks(t->next);
+  bool found = !ends_fields(*at);
+  if (found) at = read_request(t, at, request);
+  if (!at) return false;
+  t->line++;
+  if (found && line) *line = (wb_trace_line){t->line, read_figures(at)};
+  while (!ends_line(*at)) at++;
+  t->next += at - t->next + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+  return found;
+}
+
+wb_status wb_trace_read(wb_trace *trace, wb_request *requests, wb_trace_line *lines,
+                        size_t capacity, size_t *count, wb_error *error) {
+  size_t found = 0;
+  while (found < capacity && !trace->failure.status &&
+         (trace->next < trace->whole || refill(trace)))
+    found += read_line(trace, &requests[found], lines ? &lines[found] : NULL);
+  *count = found;
+  if (found || !trace->failure.status) return WB_OK;
+  if (error) *error = trace->failure;
+  return trace->failure.status;
+}
+
+/* In whole numbers, since %f follows the locale. */
+static int format_figure(char *text, double figure, bool fraction) {
+  if (!(figure >= 0 && figure < 1e9)) return sprintf(text, " -");
+  unsigned long long hundredths = (unsigned long long)(figure * 200 + 1) / 2;
+  if (!fraction && hundredths % 100 == 0) return sprintf(text, " %llu", hundredths / 100);
+  return sprintf(text, " %llu.%02llu", hundredths / 100, hundredths % 100);
+}
+
+size_t wb_trace_format(const wb_request *request, const wb_trace_figures *figures,
+                       char line[WB_TRACE_LINE_BYTES]) {
+  char *at = line;
+  at += sprintf(at, "%s %u %08lx", wb_op_name((wb_op)request->op), request->width,
+                (unsigned long)request->mask);
+  for (unsigned lane = 0; lane < 32; lane++)
+    at += sprintf(at, " %lu", (unsigned long)request->address[lane]);
+  if (figures) {
+    at += sprintf(at, " #");
+    at += format_figure(at, figures->wavefronts, false);
+    at += format_figure(at, figures->conflicts, false);
+    at += format_figure(at, figures->cycles, true);
+  }
+  at += sprintf(at, "\n");
+  return (size_t)(at - line);
+}
