@@ -6,16 +6,23 @@ void wb_ir_resume(wb_ir_builder *builder, wb_function *function) {
   *builder = (wb_ir_builder){function, 0, WB_NEW(function->context, struct wb_ir_tables, 1)};
 }
 
+void wb_ir_restart(wb_ir_builder *builder, wb_function *function) {
+  function->instructions.count = function->instructions.capacity = 0;
+  function->blocks.count = function->blocks.capacity = 0;
+  function->sites.count = function->sites.capacity = 0;
+  WB_PUSH(function->context, function->instructions, (wb_instruction){.bits = 32});
+  WB_PUSH(function->context, function->blocks, (wb_block){0});
+  WB_PUSH(function->context, function->sites, (wb_ir_site){0});
+  wb_ir_resume(builder, function);
+}
+
 void wb_ir_begin(wb_ir_builder *builder, wb_context *context, const char *name) {
   wb_function *function = WB_NEW(context, wb_function, 1);
   function->context = context;
   function->name = name;
-  WB_PUSH(context, function->instructions, (wb_instruction){.bits = 32});
-  WB_PUSH(context, function->blocks, (wb_block){0});
   WB_PUSH(context, function->objects, (wb_object){0});
-  WB_PUSH(context, function->sites, (wb_ir_site){0});
   WB_PUSH(context, function->labels, (wb_label){0});
-  wb_ir_resume(builder, function);
+  wb_ir_restart(builder, function);
   builder->block = wb_ir_new_block(builder);
 }
 

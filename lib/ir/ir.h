@@ -142,7 +142,9 @@ typedef struct wb_object {
   bool dynamic;           /* extern __shared__: its size comes with the launch */
   bool immutable;         /* a const local: never written after its initialiser */
   const uint8_t *initial; /* `size` bytes for constant and global objects, or NULL for unknown */
-  uint32_t offset;        /* in its space; set by wb_ir_lay_out */
+  /* Set by wb_ir_lay_out. */
+  bool placed;
+  uint32_t offset; /* in its space */
 } wb_object;
 
 typedef struct wb_ir_site {
@@ -211,9 +213,9 @@ typedef struct wb_function {
   WB_LIST(wb_ir_site) sites;
   WB_LIST(wb_label) labels;
   WB_LIST(wb_parameter) parameters;
-  WB_LIST(wb_note) notes;       /* from the front end, for the launch's report */
-  wb_dim3 required_block;       /* PTX's .reqntid */
-  uint32_t static_shared_bytes; /* set by wb_ir_lay_out */
+  WB_LIST(wb_note) notes; /* from the front end, for the launch's report */
+  wb_dim3 required_block; /* PTX's .reqntid */
+  uint32_t static_shared_bytes, dynamic_shared_offset; /* set by wb_ir_lay_out */
 } wb_function;
 
 enum { WB_ENTRY_BLOCK = 1, WB_MAX_INSTRUCTIONS = 1 << 21 };

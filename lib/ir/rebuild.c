@@ -1,0 +1,203 @@
+/* Copying a function through the builder, which folds it. Straight runs of blocks join, dead ones
+ * vanish, and a loop is unrolled by copying its body again. */
+#include "ir/builder.h"
+#include "ir/graph.h"
+#include "ir/passes.h"
+
+/* An edge of the new function whose target is not built yet. */
+typedef struct arrival {
+  uint32_t block, edge;
+  const wb_value *arguments;
+} arrival;
+
+typedef WB_LIST(arrival) arrivals;
+
+typedef struct rebuild {
+  const wb_function *old;
+  const wb_rebuild_options *options;
+  wb_context *context;
+  wb_ir_builder builder;
+  wb_value *copy_of;
+  arrivals *waiting; /* by old block */
+  bool *repeats;     /* by old header: a reachable block leads back to it */
+  uint32_t loop;     /* the new header being built, or 0 */
+} rebuild;
+
+static wb_block *new_block_at(const rebuild *r, uint32_t block) {
+  return wb_ir_block_at(r->builder.function, block);
+}
+
+static wb_value translate(rebuild *r, wb_value value) {
+  if (value && !r->copy_of[value] && wb_ir_is_leaf(wb_ir_at(r->old, value)->opcode))
+    r->copy_of[value] = wb_ir_emit(&r->builder, *wb_ir_at(r->old, value));
+  return r->copy_of[value];
+}
+
+static wb_value copy_access(rebuild *r, const wb_instruction *x) {
+  const wb_ir_site *site = &r->old->sites.items[x->immediate];
+  wb_value address = site->space ? wb_ir_unary(&r->builder, WB_IR_TRUNCATE, 32, x->a) : x->a;
+  return wb_ir_access(&r->builder, site, address);
+}
+
+static wb_value copy_instruction(rebuild *r, wb_instruction x) {
+  x.a = translate(r, x.a);
+  x.b = translate(r, x.b);
+  x.c = translate(r, x.c);
+  if (x.opcode == WB_IR_ACCESS) return copy_access(r, &x);
+  uint64_t offset;
+  uint32_t index = wb_ir_object_at(r->builder.function, x.a, &offset);
+  const wb_object *object = &r->old->objects.items[index];
+  if (x.opcode == WB_IR_LOAD && object->immutable && object->initial)
+    return wb_ir_load(&r->builder, x.c, x.a, (unsigned)x.immediate, x.label);
+  if (x.opcode == WB_IR_TRUNCATE && index && r->options->placed)
+    return wb_ir_constant(&r->builder, 32, object->offset + offset);
+  return wb_ir_emit(&r->builder, x);
+}
+
+static uint32_t start_block(rebuild *r, uint32_t dominator) {
+  uint32_t block = r->builder.block = wb_ir_new_block(&r->builder);
+  new_block_at(r, block)->loop = r->loop;
+  wb_ir_set_dominator(r->builder.function, block, dominator);
+  return block;
+}
+
+static wb_edge *edge_of(const rebuild *r, const arrival *from) {
+  return &new_block_at(r, from->block)->edges[from->edge];
+}
+
+static wb_value join_phi(rebuild *r, const arrivals *from, uint32_t position) {
+  wb_function *function = r->builder.function;
+  wb_value first = from->items[0].arguments[position];
+  bool needed = !wb_ir_loop_holds(function, new_block_at(r, wb_ir_at(function, first)->block)->loop,
+                                  r->builder.block);
+  WB_EACH (i, *from) needed |= from->items[i].arguments[position] != first;
+  if (!needed) return first;
+  WB_EACH (i, *from)
+    WB_PUSH(r->context, edge_of(r, &from->items[i])->arguments, from->items[i].arguments[position]);
+  return wb_ir_add_phi(function, r->builder.block, wb_ir_bits(&r->builder, first));
+}
+
+/* Gathers the edges that wait for an old block. False if there are none. */
+static bool enter(rebuild *r, uint32_t index, bool must_be_last) {
+  arrivals *from = &r->waiting[index];
+  if (!from->count) return false;
+  uint32_t source = from->items[0].block, dominator = 0;
+  wb_block *before = new_block_at(r, source);
+  if (from->count == 1 && before->edge_count == 1 && before->loop == r->loop &&
+      (!must_be_last || source + 1 == r->builder.function->blocks.count)) {
+    before->edge_count = 0;
+    r->builder.block = source;
+  } else {
+    WB_EACH (i, *from)
+      dominator = wb_ir_common_dominator(r->builder.function, dominator, from->items[i].block);
+    start_block(r, dominator);
+    WB_EACH (i, *from) edge_of(r, &from->items[i])->target = r->builder.block;
+  }
+  const wb_indices *phis = &wb_ir_block_at(r->old, index)->phis;
+  WB_EACH (i, *phis) r->copy_of[phis->items[i]] = join_phi(r, from, i);
+  from->count = 0;
+  return true;
+}
+
+static void leave_by(rebuild *r, const wb_edge *edge) {
+  wb_value *arguments = wb_allocate_raw(r->context, edge->arguments.count, sizeof *arguments);
+  WB_EACH (i, edge->arguments) arguments[i] = translate(r, edge->arguments.items[i]);
+  uint32_t slot = new_block_at(r, r->builder.block)->edge_count++;
+  WB_PUSH(r->context, r->waiting[edge->target], (arrival){r->builder.block, slot, arguments});
+}
+
+static void copy_block(rebuild *r, uint32_t index) {
+  const wb_block *block = wb_ir_block_at(r->old, index);
+  WB_EACH (i, block->code)
+    r->copy_of[block->code.items[i]] = copy_instruction(r, *wb_ir_at(r->old, block->code.items[i]));
+  wb_value condition = translate(r, block->condition);
+  uint64_t truth;
+  if (wb_ir_known(&r->builder, condition, &truth)) {
+    leave_by(r, &block->edges[!truth]);
+    return;
+  }
+  new_block_at(r, r->builder.block)->condition = condition;
+  new_block_at(r, r->builder.block)->label = block->label;
+  for (uint32_t e = 0; e < block->edge_count; e++) leave_by(r, &block->edges[e]);
+}
+
+static void copy_blocks(rebuild *r, uint32_t first, uint32_t end);
+
+static void copy_iteration(rebuild *r, uint32_t header) {
+  copy_block(r, header);
+  copy_blocks(r, header + 1, wb_ir_block_at(r->old, header)->loop_end);
+}
+
+static void jump_to_header(rebuild *r, const wb_indices *old_phis, uint32_t header) {
+  wb_block *block = new_block_at(r, r->builder.block);
+  block->edge_count = 1;
+  block->edges[0].target = header;
+  WB_EACH (i, *old_phis)
+    WB_PUSH(r->context, block->edges[0].arguments, r->copy_of[old_phis->items[i]]);
+}
+
+static void copy_as_loop(rebuild *r, uint32_t index) {
+  const wb_block *old = wb_ir_block_at(r->old, index);
+  wb_function *function = r->builder.function;
+  uint32_t outer = r->loop, header = r->loop = function->blocks.count;
+  jump_to_header(r, &old->phis, header);
+  start_block(r, r->builder.block);
+  new_block_at(r, header)->outer = outer;
+  new_block_at(r, header)->unroll = old->unroll;
+  WB_EACH (i, old->phis)
+    r->copy_of[old->phis.items[i]] =
+        wb_ir_add_phi(function, header, wb_ir_at(r->old, old->phis.items[i])->bits);
+  copy_iteration(r, index);
+  if (enter(r, index, true)) jump_to_header(r, &old->phis, header);
+  new_block_at(r, header)->loop_end = function->blocks.count;
+  r->loop = outer;
+}
+
+static void copy_loop(rebuild *r, uint32_t header) {
+  uint32_t peel = !r->repeats[header] ? 1 : r->options->peel ? r->options->peel[header] : 0;
+  while (enter(r, header, false)) {
+    if (peel--)
+      copy_iteration(r, header);
+    else
+      copy_as_loop(r, header);
+  }
+}
+
+static void copy_blocks(rebuild *r, uint32_t first, uint32_t end) {
+  for (uint32_t index = first; index < end;) {
+    uint32_t loop_end = wb_ir_block_at(r->old, index)->loop_end;
+    if (loop_end)
+      copy_loop(r, index);
+    else if (enter(r, index, false))
+      copy_block(r, index);
+    index = loop_end ? loop_end : index + 1;
+  }
+}
+
+static bool *find_repeating(const wb_function *function) {
+  bool *reached = WB_NEW(function->context, bool, function->blocks.count);
+  bool *repeats = WB_NEW(function->context, bool, function->blocks.count);
+  reached[WB_ENTRY_BLOCK] = true;
+  WB_EACH (index, function->blocks) {
+    const wb_block *block = wb_ir_block_at(function, index);
+    for (uint32_t e = 0; reached[index] && e < block->edge_count; e++)
+      (block->edges[e].target > index ? reached : repeats)[block->edges[e].target] = true;
+  }
+  return repeats;
+}
+
+void wb_ir_rebuild(wb_function *function, const wb_rebuild_options *options) {
+  wb_context *context = function->context;
+  const wb_function old = *function;
+  rebuild r = {.old = &old,
+               .options = options,
+               .context = context,
+               .copy_of = WB_NEW(context, wb_value, old.instructions.count),
+               .waiting = WB_NEW(context, arrivals, old.blocks.count),
+               .repeats = find_repeating(function)};
+  wb_ir_restart(&r.builder, function);
+  r.builder.tables->hoist = options->hoist;
+  start_block(&r, 0);
+  copy_block(&r, WB_ENTRY_BLOCK);
+  copy_blocks(&r, WB_ENTRY_BLOCK + 1, old.blocks.count);
+}
