@@ -1,0 +1,54 @@
+#include "report/json_writer.h"
+
+#include <inttypes.h>
+
+/* Each object in an array starts a line, as does each nested object: short lines, few of them. */
+static void begin_value(wb_json *json, const char *key, bool on_new_line) {
+  if (json->after_value) wb_text_append(json->text, ", ", on_new_line ? 1 : 2);
+  if (on_new_line) wb_text_printf(json->text, "\n%*s", json->depth, "");
+  if (key) wb_text_printf(json->text, "\"%s\": ", key);
+  json->after_value = true;
+}
+
+void wb_json_open(wb_json *json, const char *key, char bracket) {
+  begin_value(json, key, json->depth > 0 && bracket == '{');
+  wb_text_append(json->text, &bracket, 1);
+  json->depth++;
+  json->after_value = false;
+}
+
+void wb_json_close(wb_json *json, char bracket) {
+  wb_text_append(json->text, &bracket, 1);
+  json->depth--;
+  json->after_value = true;
+}
+
+void wb_json_raw(wb_json *json, const char *key, const char *value) {
+  begin_value(json, key, false);
+  wb_text_printf(json->text, "%s", value);
+}
+
+void wb_json_number(wb_json *json, const char *key, uint64_t number) {
+  begin_value(json, key, false);
+  wb_text_printf(json->text, "%" PRIu64, number);
+}
+
+void wb_json_bool(wb_json *json, const char *key, bool truth) {
+  wb_json_raw(json, key, truth ? "true" : "false");
+}
+
+void wb_json_string(wb_json *json, const char *key, const char *string) {
+  wb_json_raw(json, key, string ? "\"" : "null");
+  if (!string) return;
+  while (*string) {
+    const char *start = string;
+    uint32_t character = wb_next_character(&string);
+    if (character == '"' || character == '\\')
+      wb_text_printf(json->text, "\\%c", (char)character);
+    else if (wb_is_control(character) || character == WB_REPLACEMENT_CHARACTER)
+      wb_text_printf(json->text, "\\u%04" PRIx32, character);
+    else
+      wb_text_append(json->text, start, (size_t)(string - start));
+  }
+  wb_text_append(json->text, "\"", 1);
+}
