@@ -5,8 +5,8 @@ COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPP
 
 LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c))
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
-
 SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
+TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard test/*_test.c))
 
 all: $(BUILD)/warpbank $(BUILD)/libwarpbank.a $(BUILD)/libwarpbank.so
 
@@ -24,8 +24,19 @@ $(BUILD)/libwarpbank.so: $(LIBRARY)
 $(BUILD)/warpbank: $(COMMAND) $(BUILD)/libwarpbank.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
-$(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(BUILD)/libwarpbank.a
+demo: $(BUILD)/warpbank
+	$< analyze -e 'threadIdx.x*32 + threadIdx.y' --block 32,32
+
+$(TESTS:=.o) $(SUPPORT): COMPILE += $$(pkg-config --cflags check) \
+  -DBUILD_DIRECTORY='"$(abspath $(BUILD))"'
+
+$(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(BUILD)/libwarpbank.a | $(BUILD)/warpbank
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -o $@
+
+test-programs: all $(TESTS)
+
+test:
+	+BUILD='$(BUILD)' test/run
 
 clean:
 	$(RM) -r $(BUILD)
@@ -33,5 +44,5 @@ clean:
 -include test/bench/bench.mk
 
 .SECONDARY:
-.PHONY: all clean
+.PHONY: all clean demo test test-programs
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,132 @@
+/* What the verbs of the warpbank command share. A verb is a file, and a row in main.c. */
+#ifndef SIM_COMMAND_H
+#define SIM_COMMAND_H
+
+#include "warpbank.h"
+
+#include <stdio.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef enum exit_status { STATUS_DONE, STATUS_FAILED, STATUS_ERROR, STATUS_UNDECIDED } exit_status;
+
+/* A verb takes options by the group. */
+typedef enum option_group {
+  GROUP_EXPRESSION = 1 << 0,
+  GROUP_SOURCE = 1 << 1,
+  GROUP_LAUNCH = 1 << 2,
+  GROUP_GATE = 1 << 3,
+  GROUP_TRACE = 1 << 4,
+  GROUP_COMMON = 1 << 5,
+  GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
+} option_group;
+
+typedef enum option_id {
+  OPTION_EXPRESSION,
+  OPTION_OP,
+  OPTION_WIDTH,
+  OPTION_TYPE,
+  OPTION_ELEMENT,
+  OPTION_IF,
+  OPTION_FOR,
+  OPTION_KERNEL,
+  OPTION_SMEM,
+  OPTION_ARG,
+  OPTION_INCLUDE,
+  OPTION_DEFINE,
+  OPTION_DECLARE,
+  OPTION_AS_WRITTEN,
+  OPTION_BLOCK,
+  OPTION_GRID,
+  OPTION_WORK_LIMIT,
+  OPTION_MAX_WAYS,
+  OPTION_ALLOW_UNMODELLED,
+  OPTION_COMPARE,
+  OPTION_ARCH,
+  OPTION_BANK_BYTES,
+  OPTION_BANKS,
+  OPTION_JSON,
+  OPTION_HELP,
+  OPTION_VERSION,
+  OPTION_COUNT
+} option_id;
+
+typedef struct option {
+  const char *name;
+  const char *value_name; /* NULL for a flag */
+  unsigned groups;
+  const char *help;
+} option;
+
+extern const option option_table[OPTION_COUNT];
+
+/* One option as it was given. */
+typedef struct setting {
+  option_id id;
+  const char *value; /* "" for a flag */
+} setting;
+
+typedef struct command {
+  const struct verb *verb;
+  const char *program;
+  const char *operand; /* a file, "-" or NULL */
+  setting *settings;   /* in the order given */
+  size_t setting_count;
+  struct allocation *allocations;
+} command;
+
+typedef struct verb {
+  const char *name;
+  const char *operand_name; /* NULL if it takes none */
+  unsigned groups;
+  const char *summary, *details;
+  exit_status (*run)(command *);
+} verb;
+
+extern const verb analyze_verb, check_verb, trace_verb, archs_verb;
+
+/* io.c. Failing prints the error and exits with STATUS_ERROR. */
+_Noreturn void fail_with(const wb_error *error);
+#ifdef __GNUC__
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#else
+#define PRINTF_LIKE(text, first)
+#endif
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Zeroed memory and strings that last until release_all. */
+void *allocate(command *command, size_t count, size_t size);
+char *format_text(command *command, const char *format, ...) PRINTF_LIKE(2, 3);
+void release_all(command *command);
+/* "-" is standard input. */
+FILE *open_input(const char *path);
+void close_input(FILE *stream, const char *path);
+const char *input_name(const char *path);
+/* The contents, with a NUL after them. */
+const char *read_input(command *command, const char *path, size_t limit, size_t *size);
+void finish_output(void);
+wb_report report_to_output(void);
+/* Fails unless a report was written. */
+void require_written(wb_status status);
+
+/* options.c */
+void parse_arguments(command *command, int count, char **arguments);
+/* The option's last value, or NULL. */
+const char *option_value(const command *command, option_id id);
+const char **option_values(command *command, option_id id, size_t *count);
+uint64_t setting_number(const setting *setting, uint64_t least, uint64_t most);
+/* These two give 0 for an option that is absent. */
+uint64_t option_number(const command *command, option_id id, uint64_t least, uint64_t most);
+wb_dim3 option_shape(const command *command, option_id id);
+/* Splits NAME=VALUE, and returns the name. */
+const char *split_assignment(command *command, const setting *setting, const char **value);
+/* Whether --arch, --banks or --bank-bytes was given. */
+bool names_arch(const command *command);
+/* --arch, or else `fallback`, with --banks and --bank-bytes applied. */
+const wb_arch *chosen_arch(command *command, const char *fallback);
+#define DEFAULT_ARCH "sm_90"
+
+/* help.c */
+void print_overview(FILE *stream, const verb *const *verbs, size_t count);
+void print_verb_help(const verb *verb);
+
+#endif

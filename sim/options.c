@@ -1,0 +1,189 @@
+/* The options, and their values. */
+#include "command.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+const option option_table[OPTION_COUNT] = {
+    [OPTION_EXPRESSION] = {"-e", "INDEX", GROUP_EXPRESSION,
+                           "a C expression that counts elements from byte 0; repeatable"},
+    [OPTION_OP] = {"--op", "OP", GROUP_EXPRESSION,
+                   "ld (default), st, ld.const, atom.add, ldmatrix.x4, cp.async.ca, ..."},
+    [OPTION_WIDTH] = {"--width", "BYTES", GROUP_EXPRESSION,
+                      "bytes a lane: 1, 2, 4 (default), 8 or 16"},
+    [OPTION_TYPE] = {"--type", "TYPE", GROUP_EXPRESSION,
+                     "the same by name: half, double, float4, ..."},
+    [OPTION_ELEMENT] = {"--element", "BYTES", GROUP_EXPRESSION,
+                        "the size that INDEX counts, if not the size that is accessed"},
+    [OPTION_IF] = {"--if", "COND", GROUP_EXPRESSION, "only threads for which this holds"},
+    [OPTION_FOR] = {"--for", "k=LO..HI", GROUP_EXPRESSION,
+                    "a loop around the access, inclusive; repeatable"},
+    [OPTION_KERNEL] = {"--kernel", "NAME", GROUP_SOURCE,
+                       "one kernel, such as 'tile<8,true>' (default: all)"},
+    [OPTION_SMEM] = {"--smem", "BYTES", GROUP_SOURCE, "dynamic shared memory"},
+    [OPTION_ARG] = {"--arg", "NAME=VALUE", GROUP_SOURCE,
+                    "an argument, by name or position; @FILE or zeros for a pointer's data"},
+    [OPTION_INCLUDE] = {"-I", "DIRECTORY", GROUP_SOURCE, "where to look for headers"},
+    [OPTION_DEFINE] = {"-D", "NAME=VALUE", GROUP_EXPRESSION | GROUP_SOURCE, "defines a name"},
+    [OPTION_DECLARE] = {"--declare", "TEXT", GROUP_SOURCE,
+                        "C declarations for what the source leaves out"},
+    [OPTION_AS_WRITTEN] = {"--as-written", NULL, GROUP_SOURCE,
+                           "do not merge or drop accesses as the compiler would"},
+    [OPTION_BLOCK] = {"--block", "X,Y,Z", GROUP_LAUNCH, "threads in a block (for -e, default 32)"},
+    [OPTION_GRID] = {"--grid", "X,Y,Z", GROUP_LAUNCH, "blocks in the grid (default 1)"},
+    [OPTION_WORK_LIMIT] = {"--work-limit", "N", GROUP_LAUNCH,
+                           "warp instructions to run before giving up on a launch"},
+    [OPTION_MAX_WAYS] = {"--max-ways", "N", GROUP_GATE, "the most ways allowed (default 1)"},
+    [OPTION_ALLOW_UNMODELLED] = {"--allow-unmodelled", "OP", GROUP_GATE,
+                                 "leave out an instruction that has no rule, such as wgmma"},
+    [OPTION_COMPARE] = {"--compare", NULL, GROUP_TRACE,
+                        "check the model against the figures after each line's #"},
+    [OPTION_ARCH] = {"--arch", "NAME", GROUP_COMMON,
+                     "sm_61, sm_35:8, 'GTX 1080', ... (default: PTX's .target, else " DEFAULT_ARCH
+                     ")"},
+    [OPTION_BANK_BYTES] = {"--bank-bytes", "4|8", GROUP_COMMON, "the width of a bank"},
+    [OPTION_BANKS] = {"--banks", "N", GROUP_COMMON, "the number of banks, for an imaginary GPU"},
+    [OPTION_JSON] = {"--json", NULL, GROUP_COMMON, "write one JSON object"},
+    [OPTION_HELP] = {"--help", NULL, GROUP_COMMON, "show this text"},
+    [OPTION_VERSION] = {"--version", NULL, GROUP_COMMON, "show the version"},
+};
+
+/* Finds the option that a word names, and any value attached to it: --name=value or -Xvalue. */
+static setting read_option(const command *command, const char *word) {
+  if (!strcmp(word, "-h")) return (setting){OPTION_HELP, NULL};
+  bool is_long = word[1] == '-';
+  size_t length = is_long ? strcspn(word, "=") : 2;
+  for (option_id id = 0; id < OPTION_COUNT; id++) {
+    const char *name = option_table[id].name;
+    if (strlen(name) == length && !strncmp(name, word, length))
+      return (setting){id, word[length] ? word + length + is_long : NULL};
+  }
+  fail("unknown option `%s`: see `warpbank %s --help`", word, command->verb->name);
+}
+
+/* Returns whether the option took the next word, which may be NULL, as its value. */
+static bool add_setting(command *command, const char *word, const char *next) {
+  setting given = read_option(command, word);
+  const option *option = &option_table[given.id];
+  if (!(option->groups & command->verb->groups))
+    fail("%s does not apply to `%s`", option->name, command->verb->name);
+  if (given.value && !option->value_name) fail("%s takes no value", option->name);
+  bool takes_next = option->value_name && !given.value;
+  if (!given.value) given.value = takes_next ? next : "";
+  if (option->value_name && (!given.value || !*given.value))
+    fail("%s needs a value: %s %s", option->name, option->name, option->value_name);
+  command->settings[command->setting_count++] = given;
+  return takes_next;
+}
+
+static void set_operand(command *command, const char *word) {
+  const verb *verb = command->verb;
+  if (!verb->operand_name) fail("`%s` takes no file, but got `%s`", verb->name, word);
+  if (command->operand)
+    fail("`%s` takes one file, but got `%s` and `%s`", verb->name, command->operand, word);
+  command->operand = word;
+}
+
+void parse_arguments(command *command, int count, char **arguments) {
+  command->settings = allocate(command, (size_t)count, sizeof(setting));
+  bool options_ended = false;
+  for (int i = 0; i < count; i++) {
+    const char *word = arguments[i];
+    if (options_ended || word[0] != '-' || !word[1])
+      set_operand(command, word);
+    else if (!strcmp(word, "--"))
+      options_ended = true;
+    else
+      i += add_setting(command, word, i + 1 < count ? arguments[i + 1] : NULL);
+  }
+}
+
+const char *option_value(const command *command, option_id id) {
+  for (size_t i = command->setting_count; i--;)
+    if (command->settings[i].id == id) return command->settings[i].value;
+  return NULL;
+}
+
+const char **option_values(command *command, option_id id, size_t *count) {
+  const char **values = allocate(command, command->setting_count, sizeof *values);
+  *count = 0;
+  for (size_t i = 0; i < command->setting_count; i++)
+    if (command->settings[i].id == id) values[(*count)++] = command->settings[i].value;
+  return values;
+}
+
+/* Steps over a decimal or hexadecimal number, if one in the range is there. */
+static bool read_number(const char **text, uint64_t least, uint64_t most, uint64_t *number) {
+  if (!isdigit((unsigned char)**text)) return false;
+  char *end;
+  errno = 0;
+  *number = strtoull(*text, &end, tolower((unsigned char)(*text)[1]) == 'x' ? 16 : 10);
+  *text = end;
+  return !errno && *number >= least && *number <= most;
+}
+
+uint64_t setting_number(const setting *setting, uint64_t least, uint64_t most) {
+  const char *text = setting->value;
+  uint64_t number;
+  if (!read_number(&text, least, most, &number) || *text)
+    fail("%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not `%s`",
+         option_table[setting->id].name, least, most, setting->value);
+  return number;
+}
+
+uint64_t option_number(const command *command, option_id id, uint64_t least, uint64_t most) {
+  uint64_t number = 0;
+  for (size_t i = 0; i < command->setting_count; i++)
+    if (command->settings[i].id == id) number = setting_number(&command->settings[i], least, most);
+  return number;
+}
+
+static wb_dim3 setting_shape(const setting *setting) {
+  uint64_t sizes[3] = {1, 1, 1};
+  const char *text = setting->value;
+  for (size_t i = 0; i < 3 && read_number(&text, 1, INT32_MAX, &sizes[i]); i++) {
+    if (!*text) return (wb_dim3){(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]};
+    if (*text++ != ',') break;
+    text += strspn(text, " ");
+  }
+  fail("%s needs X, X,Y or X,Y,Z, each from 1 to %" PRId32 ", not `%s`",
+       option_table[setting->id].name, INT32_MAX, setting->value);
+}
+
+wb_dim3 option_shape(const command *command, option_id id) {
+  wb_dim3 shape = {0};
+  for (size_t i = 0; i < command->setting_count; i++)
+    if (command->settings[i].id == id) shape = setting_shape(&command->settings[i]);
+  return shape;
+}
+
+const char *split_assignment(command *command, const setting *setting, const char **value) {
+  const char *text = setting->value, *equals = strchr(text, '=');
+  const option *option = &option_table[setting->id];
+  if (!equals || equals == text || !equals[1])
+    fail("%s needs %s, not `%s`", option->name, option->value_name, text);
+  *value = equals + 1;
+  while (equals > text && equals[-1] == ' ') equals--;
+  return format_text(command, "%.*s", (int)(equals - text), text);
+}
+
+bool names_arch(const command *command) {
+  return option_value(command, OPTION_ARCH) || option_value(command, OPTION_BANKS) ||
+         option_value(command, OPTION_BANK_BYTES);
+}
+
+const wb_arch *chosen_arch(command *command, const char *fallback) {
+  const char *given = option_value(command, OPTION_ARCH), *name = given ? given : fallback;
+  const wb_arch *base = wb_arch_find(name);
+  if (!base) fail("unknown generation or card `%s`: `warpbank archs` lists them", name);
+  uint32_t banks = (uint32_t)option_number(command, OPTION_BANKS, 1, UINT32_MAX);
+  uint32_t bank_bytes = (uint32_t)option_number(command, OPTION_BANK_BYTES, 1, UINT32_MAX);
+  if (!banks && !bank_bytes) return base;
+  wb_arch *arch = allocate(command, 1, sizeof *arch);
+  wb_error error;
+  if (wb_arch_with_banks(base, banks, bank_bytes, arch, &error)) fail_with(&error);
+  return arch;
+}
