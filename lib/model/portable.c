@@ -15,7 +15,8 @@ static void list_cells(const wb_rule *rule, const uint32_t *address, uint32_t la
   const wb_rule r = *rule;
   uint32_t count = 0;
   for (uint32_t word = 0; word < r.words; word++)
-    WB_EACH_LANE (lane, lanes) w->cell[count++] = wb_rule_cell(&r, address[lane]) + word;
+    WB_EACH_LANE (lane, lanes)
+      w->cell[count++] = wb_rule_cell(&r, address[lane] + (word << r.bank_shift));
   w->count = count;
 }
 

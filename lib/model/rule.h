@@ -144,19 +144,19 @@ static inline void wb_passes_add(wb_passes *passes, uint32_t group_passes) {
   passes->groups = (uint16_t)(passes->groups + (group_passes != 0));
 }
 
-/* From the passes of the best and the worst case to a cost. */
+/* From the passes of the best and the worst case to a cost. It has no branch and keeps to 16 bits,
+ * so that it can be applied to a batch as vector code. */
 static inline wb_cost wb_rule_cost(const wb_rule *rule, wb_passes best, wb_passes worst) {
-  uint32_t extra = worst.groups ? rule->extra : 0;
-  uint32_t sum = worst.sum, excess = sum - worst.groups;
-  if (rule->retries) { /* at worst, each round of the loop finishes one lane of a bank */
-    sum = sum * (worst.most + 1u) / 2;
-    excess = excess * worst.most / 2;
-  }
-  sum = sum * rule->parts + extra;
-  uint32_t least = worst.groups ? (uint32_t)rule->least_cycles >> worst.doubled : 0;
-  return (wb_cost){.wavefronts = (uint16_t)(sum * rule->turns),
+  uint16_t busy = worst.groups != 0, extra = (uint16_t)(rule->extra & busy);
+  /* At worst, each round of a retry loop finishes one lane of a bank. */
+  uint16_t rounds = (uint16_t)((uint16_t)(worst.most - 1) * rule->retries + 1);
+  uint16_t sum = (uint16_t)(worst.sum * (rounds + 1)) / 2;
+  uint16_t excess = (uint16_t)((worst.sum - worst.groups) * (rounds + 1 - rule->retries)) / 2;
+  uint16_t turns = (uint16_t)(sum * rule->parts + extra);
+  uint16_t least = (uint16_t)(rule->least_cycles * (2 * busy - (busy & worst.doubled))) / 2;
+  return (wb_cost){.wavefronts = (uint16_t)(turns * rule->turns),
                    .conflicts = (uint16_t)(excess * rule->parts + extra),
-                   .cycles = (uint16_t)(WB_MAX(sum, least) * rule->turns * rule->pass_cycles),
+                   .cycles = (uint16_t)(WB_MAX(turns, least) * rule->turns * rule->pass_cycles),
                    .ways = (uint16_t)(worst.most + extra),
                    .wavefronts_min = (uint16_t)(best.sum * rule->parts * rule->turns),
                    .conflicts_min = (uint16_t)((best.sum - best.groups) * rule->parts),

@@ -1,0 +1,57 @@
+/* A request's keys in two AVX2 registers. */
+#ifndef WB_MODEL_AVX2_H
+#define WB_MODEL_AVX2_H
+
+#include "model/vector.h"
+
+#include <immintrin.h>
+
+#define KERNEL WB_TARGET_AVX2 __attribute__((always_inline)) static inline
+
+/* `x` has lanes 0-7 and 16-23, `y` lanes 8-15 and 24-31. */
+typedef struct warp_keys {
+  __m256i x, y;
+} warp_keys;
+
+/* The active addresses seen so far, for one test of them all. */
+typedef struct address_summary {
+  __m256i bits, highest;
+} address_summary;
+
+KERNEL __m256i load_cells(const wb_rule *rule, const wb_request *request, int first, __m256i active,
+                          address_summary *seen) {
+  __m256i address = _mm256_maskload_epi32((const int *)request->address + first, active);
+  seen->bits = _mm256_or_si256(seen->bits, address);
+  seen->highest = _mm256_max_epu32(seen->highest, address);
+  return _mm256_srlv_epi32(address, _mm256_set1_epi32((int)rule->cell_shift));
+}
+
+/* The keys, not yet rotated, of eight lanes from `first` and of those 16 further on. */
+KERNEL __m256i load_sixteen(const wb_rule *rule, const wb_request *request, int first,
+                            address_summary *seen) {
+  __m256i mask = _mm256_set1_epi32((int)(request->mask & rule->lanes));
+  __m256i to_sign =
+      _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), _mm256_set1_epi32(first));
+  __m256i low = _mm256_sllv_epi32(mask, to_sign);
+  __m256i high = _mm256_sllv_epi32(mask, _mm256_sub_epi32(to_sign, _mm256_set1_epi32(16)));
+  __m256i cells = _mm256_packus_epi32(load_cells(rule, request, first, low, seen),
+                                      load_cells(rule, request, first + 16, high, seen));
+  __m256i active = _mm256_srai_epi16(_mm256_packs_epi32(low, high), 15);
+  active = _mm256_and_si256(active, _mm256_set1_epi16((short)wb_keying_of(rule).cell_bits));
+  return _mm256_permute4x64_epi64(_mm256_andnot_si256(cells, active), 0xd8);
+}
+
+KERNEL warp_keys load_keys(const wb_rule *rule, const wb_request *request, address_summary *seen) {
+  __m256i x = load_sixteen(rule, request, 0, seen);
+  return (warp_keys){x, load_sixteen(rule, request, 8, seen)};
+}
+
+KERNEL bool all_have_keys(const wb_rule *rule, address_summary seen) {
+  __m256i last = _mm256_set1_epi32((int)wb_keying_of(rule).last);
+  __m256i beyond = _mm256_xor_si256(_mm256_max_epu32(seen.highest, last), last);
+  __m256i bad =
+      _mm256_or_si256(beyond, _mm256_and_si256(seen.bits, _mm256_set1_epi32((int)rule->width - 1)));
+  return _mm256_testz_si256(bad, bad);
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* batch.h for AVX2: 16 requests at once. */
+#include "model/vector.h"
+
+#if WB_X86
+#include "model/avx2.h"
+
+enum { BATCH = WB_AVX2_BATCH };
+typedef uint16_t column __attribute__((vector_size(32)));
+
+#define INTERLEAVE(bits, a, b, low, high)                                                          \
+  ((low) = (column)_mm256_unpacklo_epi##bits((__m256i)(a), (__m256i)(b)),                          \
+   (high) = (column)_mm256_unpackhi_epi##bits((__m256i)(a), (__m256i)(b)))
+
+KERNEL column lesser(column a, column b) {
+  return (column)_mm256_min_epu16((__m256i)a, (__m256i)b);
+}
+KERNEL column greater(column a, column b) {
+  return (column)_mm256_max_epu16((__m256i)a, (__m256i)b);
+}
+KERNEL column high_product(column a, column b) {
+  return (column)_mm256_mulhi_epu16((__m256i)a, (__m256i)b);
+}
+KERNEL bool any(column c) { return !_mm256_testz_si256((__m256i)c, (__m256i)c); }
+KERNEL column where_clear(column c, column bits, column value) {
+  return value & (column)((c & bits) == 0);
+}
+
+KERNEL void order(column *low, column *high) {
+  column a = *low, b = *high;
+  *low = lesser(a, b);
+  *high = greater(a, b);
+}
+
+KERNEL column gather_eights(const uint16_t *keys, int first) {
+  const __m128i *eight = (const __m128i *)keys + first % 16 / 4 + first / 16; /* see warp_keys */
+  return (column)_mm256_loadu2_m128i(eight + 32, eight);
+}
+
+KERNEL bool store_keys(const wb_rule *shared_rule, const wb_request *requests,
+                       const uint16_t *picks, uint16_t *keys) {
+  const wb_rule rule = *shared_rule;
+  address_summary seen = {0};
+  for (int i = 0; i < BATCH; i++) {
+    warp_keys k = load_keys(&rule, &requests[picks[i]], &seen);
+    _mm256_store_si256((__m256i *)(keys + 32 * i), k.x);
+    _mm256_store_si256((__m256i *)(keys + 32 * i + 16), k.y);
+  }
+  return all_have_keys(&rule, seen);
+}
+
+#include "model/batch.h"
+
+WB_TARGET_AVX2 bool wb_avx2_batch(const wb_rule *rule, const wb_request *requests,
+                                  const uint16_t *picks, wb_cost *costs) {
+  return cost_batch(rule, requests, picks, costs);
+}
+#endif

@@ -1,0 +1,44 @@
+/* The vector paths. Each lane becomes a 16-bit key: 0 if it is inactive, and otherwise its cell,
+ * inverted, and rotated to put the bank on top. Sorting a group's keys brings each bank's cells
+ * together, and one scan then counts them. */
+#ifndef WB_MODEL_VECTOR_H
+#define WB_MODEL_VECTOR_H
+
+#include "base/cpu.h"
+#include "model/rule.h"
+
+#define UNROLL _Pragma("GCC unroll 32")
+
+enum { WB_AVX2_BATCH = 16, WB_AVX512_BATCH = 32 };
+
+static inline bool wb_rule_suits_vectors(const wb_rule *rule) {
+  return rule->words == 1 && rule->group_lanes >= 8 && !(rule->banks & (rule->banks - 1)) &&
+         (!rule->one_broadcast || rule->group_lanes == 16);
+}
+
+typedef struct wb_keying {
+  uint32_t last;      /* the highest address that is valid and has a key */
+  uint16_t cell_bits; /* those that tell cells apart */
+  uint16_t rotor;     /* the halves of a product with it, ORed, are the rotation */
+  uint16_t bank_bits; /* after the rotation */
+} wb_keying;
+
+static inline wb_keying wb_keying_of(const wb_rule *rule) {
+  uint32_t cell_bits = 0xffff & ~rule->twin, bank_bits = wb_trailing_zeros(rule->banks);
+  uint32_t turn = rule->bank_shift - rule->cell_shift + bank_bits;
+  return (wb_keying){.last = WB_MIN(rule->last, (cell_bits << rule->cell_shift) - 1),
+                     .cell_bits = (uint16_t)cell_bits,
+                     .rotor = (uint16_t)(1u << ((16 - turn) & 15)),
+                     .bank_bits = (uint16_t)(0xffff0000u >> bank_bits)};
+}
+
+/* False if the request is left to the portable path, as every invalid one is. */
+bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost);
+
+/* Costs a whole batch under one rule: `requests[picks[i]]` into `costs[picks[i]]`. False, with
+ * nothing written, if one of them has to be left to the portable path. */
+typedef bool wb_batch_function(const wb_rule *rule, const wb_request *requests,
+                               const uint16_t *picks, wb_cost *costs);
+wb_batch_function wb_avx2_batch, wb_avx512_batch;
+
+#endif
