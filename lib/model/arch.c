@@ -51,7 +51,7 @@ enum {
   .shared_bytes_per_sm = 1024 * (sm_kib), .shared_bytes_per_block = 1024 * (block_kib),            \
   .shared_unit = (shared_step), .constant_bytes = 65536
 
-static const wb_arch generations[] = {
+const wb_arch wb_generations[] = {
     {"sm_10", 10, TESLA(0), LIMITS(24, 8, 8, 8, 256, 124, 2, 16, 16, 512)},
     {"sm_11", 11, TESLA(0), LIMITS(24, 8, 8, 8, 256, 124, 2, 16, 16, 512)},
     {"sm_12", 12, TESLA(4), LIMITS(32, 8, 16, 16, 512, 124, 2, 16, 16, 512)},
@@ -89,7 +89,7 @@ static const wb_arch generations[] = {
 };
 
 const wb_arch *wb_arch_at(size_t index) {
-  return index < sizeof generations / sizeof *generations ? &generations[index] : NULL;
+  return index < WB_GENERATIONS ? &wb_generations[index] : NULL;
 }
 
 /* With `bank_bytes` 0, the default mode. */

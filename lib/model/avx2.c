@@ -96,8 +96,8 @@ KERNEL __m256i running_depths(__m256i fresh, __m256i same, uint32_t size) {
   (fresh = _mm256_add_epi8(fresh, _mm256_andnot_si256(stop, sums)),                                \
    stop = _mm256_or_si256(stop, stops))
   if (size == 8) {
-    for (int bits = 8; bits < 64; bits *= 2)
-      EXTEND(_mm256_slli_epi64(fresh, bits), _mm256_slli_epi64(stop, bits));
+    UNROLL for (int bits = 8; bits < 64; bits *= 2)
+        EXTEND(_mm256_slli_epi64(fresh, bits), _mm256_slli_epi64(stop, bits));
     return fresh;
   }
   EXTEND(_mm256_slli_si256(fresh, 1), _mm256_slli_si256(stop, 1));
@@ -138,24 +138,67 @@ KERNEL wb_passes count_passes(const wb_rule *rule, warp_keys sorted, uint32_t si
   return passes;
 }
 
-KERNEL bool cost_groups(const wb_rule *rule, warp_keys k, uint32_t size, wb_cost *cost) {
-  k = sort_groups(k, size);
-  wb_passes passes = count_passes(rule, k, size, rule->merges);
-  /* One broadcast a pass changes nothing if merging does not. */
-  if (rule->one_broadcast && passes.sum != count_passes(rule, k, size, false).sum) return false;
+/* Whether each group wants neighbouring cells, from its first lane's on, that one pass serves. Rows
+ * and broadcasts do, and need no sorting. */
+KERNEL bool within_one_pass(const wb_rule *rule, warp_keys k, uint32_t size) {
+  uint32_t window = rule->one_broadcast || rule->cell_shift != rule->bank_shift ? 1 : rule->banks;
+  __m256i first_x = size == 32 ? _mm256_broadcastw_epi16(_mm256_castsi256_si128(k.x))
+                               : REARRANGE(k.x, 0, 0, 0, 0, 0, 0, 0, 0);
+  __m256i first_y = size == 8 ? REARRANGE(k.y, 0, 0, 0, 0, 0, 0, 0, 0) : first_x;
+  __m256i beyond = _mm256_set1_epi16((short)(0 - window));
+  __m256i strays = _mm256_or_si256(
+      _mm256_min_epu16(_mm256_and_si256(_mm256_sub_epi16(first_x, k.x), beyond), k.x),
+      _mm256_min_epu16(_mm256_and_si256(_mm256_sub_epi16(first_y, k.y), beyond), k.y));
+  return rule->merges && _mm256_testz_si256(strays, strays);
+}
+
+KERNEL bool cost_groups(const wb_rule *rule, warp_keys k, uint32_t lanes, uint32_t size,
+                        wb_cost *cost) {
+  wb_passes passes = {0};
+  if (within_one_pass(rule, k, size)) {
+    UNROLL for (uint32_t first = 0; first < 32; first += size)
+        wb_passes_add(&passes, lanes >> first << (32 - size) != 0);
+  } else {
+    __m256i rotor = _mm256_set1_epi16((short)wb_keying_of(rule).rotor);
+    k = sort_groups((warp_keys){rotated(k.x, rotor), rotated(k.y, rotor)}, size);
+    passes = count_passes(rule, k, size, rule->merges);
+    /* One broadcast a pass changes nothing if merging does not. */
+    if (rule->one_broadcast && passes.sum != count_passes(rule, k, size, false).sum) return false;
+  }
   passes.doubled = size > rule->group_lanes;
   *cost = wb_rule_cost(rule, passes, passes);
   return true;
 }
 
-WB_TARGET_AVX2 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost) {
+KERNEL bool cost_request(const wb_rule *rule, const wb_request *request, wb_cost *cost) {
   address_summary seen = {0};
   warp_keys k = load_keys(rule, request, &seen);
   if (!all_have_keys(rule, seen)) return false;
-  uint32_t size = rule->group_lanes << (rule->pairs && lanes_pair(k));
-  __m256i rotor = _mm256_set1_epi16((short)wb_keying_of(rule).rotor);
-  k = (warp_keys){rotated(k.x, rotor), rotated(k.y, rotor)};
-  if (size == 32) return cost_groups(rule, k, 32, cost);
-  return size == 16 ? cost_groups(rule, k, 16, cost) : cost_groups(rule, k, 8, cost);
+  uint32_t size = rule->group_lanes << (rule->pairs && lanes_pair(k)),
+           lanes = request->mask & rule->lanes;
+  if (size == 32) return cost_groups(rule, k, lanes, 32, cost);
+  return size == 16 ? cost_groups(rule, k, lanes, 16, cost) : cost_groups(rule, k, lanes, 8, cost);
+}
+
+WB_TARGET_AVX2 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost) {
+  return cost_request(rule, request, cost);
+}
+
+KERNEL bool cost_as(const wb_arch *arch, uint32_t op, uint32_t width, const wb_request *request,
+                    wb_cost *cost) {
+  wb_rule rule;
+  return wb_rule_find(arch, op, width, &rule) && wb_rule_suits_vectors(&rule) &&
+         cost_request(&rule, request, cost);
+}
+
+/* Most of the rule folds away for the commonest requests. */
+WB_TARGET_AVX2 bool wb_avx2_cost_alone(const wb_arch *arch, const wb_request *request,
+                                       wb_cost *cost) {
+  bool plain = request->width == 4 && arch->banks == 32 && arch->delivered_bytes == 4 &&
+               arch->bank_bytes == 4 && arch->group_lanes == 32 && arch->group_bytes == 128 &&
+               !(arch->features & WB_ONE_BROADCAST) && !(arch->features & WB_SPLITS_WIDE);
+  if (plain && request->op == WB_LOAD) return cost_as(arch, WB_LOAD, 4, request, cost);
+  if (plain && request->op == WB_STORE) return cost_as(arch, WB_STORE, 4, request, cost);
+  return cost_as(arch, request->op, request->width, request, cost);
 }
 #endif

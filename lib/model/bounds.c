@@ -21,7 +21,7 @@ static uint32_t period_of(const wb_rule *rule) {
 
 uint32_t wb_cost_period(const wb_arch *arch, wb_op op, uint32_t width) {
   wb_rule rule;
-  return !wb_arch_fault(arch) && wb_rule_find(arch, op, width, &rule) ? period_of(&rule) : 16;
+  return wb_arch_is_sound(arch) && wb_rule_find(arch, op, width, &rule) ? period_of(&rule) : 16;
 }
 
 /* The most of `lanes` that can be in one bank, and the fewest that must be. */
@@ -160,16 +160,11 @@ static void bound_offsets(const wb_rule *rule, const wb_vague_request *vague, ui
 void wb_cost_bounds(const wb_arch *arch, const wb_vague_request *vague, wb_cost *cost) {
   wb_rule rule;
   *cost = (wb_cost){.invalid = true};
-  if (wb_arch_fault(arch) || !wb_rule_find(arch, vague->request.op, vague->request.width, &rule))
+  if (!wb_arch_is_sound(arch) ||
+      !wb_rule_find(arch, vague->request.op, vague->request.width, &rule))
     return;
   uint32_t maybe = vague->request.mask & rule.lanes, sure = vague->sure & maybe;
   bool two_masks = vague->all_or_none && sure != maybe;
   if (two_masks) bound_offsets(&rule, vague, sure, sure, cost);
   bound_offsets(&rule, vague, two_masks ? maybe : sure, maybe, cost);
-}
-
-uint32_t wb_bytes_wanted(const wb_request *request) {
-  const wb_rule one_bank = {.banks = 1, .words = 1, .merges = true};
-  uint32_t lanes = request->mask & wb_op_lanes((wb_op)request->op);
-  return wb_group_passes(&one_bank, request->address, lanes).best * request->width;
 }

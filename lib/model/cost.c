@@ -4,6 +4,8 @@
 
 /* A kind is an operation at a width. */
 enum { KINDS = WB_OP_COUNT * 5, MAX_BATCH = WB_AVX512_BATCH, MAX_PICK = UINT16_MAX };
+/* A batch, full or not, takes as long as this many requests on their own. */
+enum { LEAST_BATCH = 6 };
 
 wb_path wb_path_best(void) {
   wb_cpu level = wb_cpu_level();
@@ -32,12 +34,22 @@ static inline bool cost_by_rule(wb_path path, const wb_rule *rule, const wb_requ
   return wb_portable_cost(rule, request, cost);
 }
 
-static bool cost_alone(wb_path path, const wb_arch *arch, const wb_request *request,
-                       wb_cost *cost) {
+static bool portable_cost_alone(const wb_arch *arch, const wb_request *request, wb_cost *cost) {
   wb_rule rule;
-  if (!arch || wb_arch_fault(arch) || !wb_rule_find(arch, request->op, request->width, &rule))
+  if (!wb_arch_is_sound(arch) || !wb_rule_find(arch, request->op, request->width, &rule))
     return refuse(cost);
-  return cost_by_rule(path, &rule, request, cost);
+  return wb_portable_cost(&rule, request, cost);
+}
+
+static inline bool cost_alone(wb_path path, const wb_arch *arch, const wb_request *request,
+                              wb_cost *cost) {
+#if WB_X86
+  if (path != WB_PATH_PORTABLE && wb_arch_is_sound(arch) && wb_avx2_cost_alone(arch, request, cost))
+    return true;
+#else
+  (void)path;
+#endif
+  return portable_cost_alone(arch, request, cost);
 }
 
 wb_status wb_cost_one(const wb_arch *arch, const wb_request *request, wb_cost *cost) {
@@ -64,8 +76,8 @@ typedef struct sorter {
 
 static bool cost_as_batch(const sorter *s, queue *q) {
 #if WB_X86
-  /* A batch takes as long as about five requests on their own, full or not. */
-  if (s->path == WB_PATH_PORTABLE || q->count < 6 || !wb_rule_suits_vectors(&q->rule)) return false;
+  if (s->path == WB_PATH_PORTABLE || q->count < LEAST_BATCH || !wb_rule_suits_vectors(&q->rule))
+    return false;
   for (uint32_t i = q->count; i < s->batch; i++) q->picks[i] = q->picks[0];
   wb_batch_function *batch = q->count > WB_AVX2_BATCH ? wb_avx512_batch : wb_avx2_batch;
   return batch(&q->rule, s->requests, q->picks, s->costs);
@@ -137,7 +149,7 @@ static bool cost_in_batches(wb_path path, const wb_arch *arch, const wb_request 
 wb_status wb_cost_on_path(wb_path path, const wb_arch *arch, const wb_request *requests,
                           size_t count, wb_cost *costs) {
   if ((unsigned)path > (unsigned)wb_path_best()) return WB_UNSUPPORTED;
-  bool alone = count == 1 || !arch || wb_arch_fault(arch), all_valid = true;
+  bool alone = count < LEAST_BATCH || !wb_arch_is_sound(arch), all_valid = true;
   for (size_t done = 0; done < count; done += alone ? 1 : MAX_PICK)
     all_valid &= alone ? cost_alone(path, arch, requests + done, costs + done)
                        : cost_in_batches(path, arch, requests + done,

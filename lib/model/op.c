@@ -4,29 +4,6 @@
 
 #include <string.h>
 
-enum { ANY_WIDTH = 1 | 2 | 4 | 8 | 16 };
-
-/* clang-format off */
-const wb_op_row wb_op_rows[WB_OP_COUNT] = {
-  /* name          idle needs            widths          kind             turns merges measured */
-  {"ld",            0, 0,               ANY_WIDTH,      WB_SHARED_LOAD,   1, true,  ANY_WIDTH},
-  {"st",            0, 0,               ANY_WIDTH,      WB_SHARED_STORE,  1, true,  ANY_WIDTH},
-  {"ldmatrix.x1",  24, WB_HAS_LDMATRIX, 16,             WB_SHARED_LOAD,   1, true,  16},
-  {"ldmatrix.x2",  16, WB_HAS_LDMATRIX, 16,             WB_SHARED_LOAD,   1, true,  16},
-  {"ldmatrix.x4",   0, WB_HAS_LDMATRIX, 16,             WB_SHARED_LOAD,   1, true,  16},
-  {"stmatrix.x1",  24, WB_HAS_STMATRIX, 16,             WB_SHARED_STORE,  1, true,  16},
-  {"stmatrix.x2",  16, WB_HAS_STMATRIX, 16,             WB_SHARED_STORE,  1, true,  16},
-  {"stmatrix.x4",   0, WB_HAS_STMATRIX, 16,             WB_SHARED_STORE,  1, true,  16},
-  {"atom.add",      0, 0,               4 | 8 | 16,     WB_SHARED_ATOMIC, 1, false, 4 | 8},
-  {"atom.cas",      0, 0,               2 | 4 | 8 | 16, WB_SHARED_ATOMIC, 2, false, 4 | 8},
-  {"atom.inc1",     0, 0,               4,              WB_SHARED_ATOMIC, 1, false, 4},
-  {"atom.loop",     0, 0,               ANY_WIDTH,      WB_SHARED_ATOMIC, 2, false, 0},
-  {"cp.async.ca",   0, WB_HAS_CP_ASYNC, 4 | 8 | 16,     WB_SHARED_STORE,  1, false, 4 | 8 | 16},
-  {"cp.async.cg",   0, WB_HAS_CP_ASYNC, 16,             WB_SHARED_STORE,  1, false, 0},
-  {"ld.const",      0, 0,               ANY_WIDTH,      WB_CONSTANT_LOAD, 1, true,  1 | 2 | 4},
-};
-/* clang-format on */
-
 static bool spells(const char *text, size_t length, const char *name) {
   return length && *text == *name && strlen(name) == length && !memcmp(text, name, length);
 }

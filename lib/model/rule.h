@@ -3,21 +3,15 @@
 #define WB_MODEL_RULE_H
 
 #include "base/bits.h"
-#include "warpbank/model.h"
+#include "model/op.h"
+
+#ifdef __GNUC__
+#define WB_INLINE __attribute__((always_inline)) static inline
+#else
+#define WB_INLINE static inline
+#endif
 
 enum { WB_MAX_BANKS = 64, WB_MAX_MEMORY = 1 << 24 };
-
-typedef struct wb_op_row {
-  const char *name;
-  uint8_t idle_lanes; /* the last lanes, whose addresses are ignored */
-  uint16_t needs;     /* wb_feature bits */
-  uint8_t widths, kind;
-  uint8_t turns; /* wavefronts for each pass */
-  bool merges;   /* lanes on one word share a pass */
-  uint8_t measured_widths;
-} wb_op_row;
-
-extern const wb_op_row wb_op_rows[WB_OP_COUNT];
 
 /* How one generation serves one operation at one width. A cell is what a bank delivers in a pass:
  * two accesses to one bank want the same cell if they agree in `address >> cell_shift & ~twin`. */
@@ -67,13 +61,22 @@ static inline const char *wb_arch_fault(const wb_arch *arch) {
   return NULL;
 }
 
-static inline uint32_t wb_rule_widths(const wb_arch *arch, uint32_t op) {
+enum { WB_GENERATIONS = 34 };
+extern const wb_arch wb_generations[WB_GENERATIONS];
+
+/* Only a row of the caller's own needs checking. */
+static inline bool wb_arch_is_sound(const wb_arch *arch) {
+  return (uintptr_t)arch - (uintptr_t)wb_generations < sizeof wb_generations ||
+         (arch && !wb_arch_fault(arch));
+}
+
+WB_INLINE uint32_t wb_rule_widths(const wb_arch *arch, uint32_t op) {
   if (op >= WB_OP_COUNT || wb_op_rows[op].needs & ~arch->features) return 0;
   if (wb_op_rows[op].kind != WB_SHARED_ATOMIC) return wb_op_rows[op].widths;
   return arch->atomic_bytes ? wb_op_rows[op].widths & (2 * arch->atomic_bytes - 1) : 0;
 }
 
-static inline void wb_rule_for_constant(const wb_arch *arch, wb_rule *rule) {
+WB_INLINE void wb_rule_for_constant(const wb_arch *arch, wb_rule *rule) {
   rule->last = arch->constant_bytes - rule->width;
   rule->banks = 1;
   rule->group_lanes = arch->group_lanes;
@@ -82,7 +85,7 @@ static inline void wb_rule_for_constant(const wb_arch *arch, wb_rule *rule) {
   if (rule->evidence == WB_INFERRED && rule->width <= 4) rule->evidence = WB_DOCUMENTED;
 }
 
-static inline void wb_rule_for_shared(const wb_arch *arch, uint32_t op, wb_rule *rule) {
+WB_INLINE void wb_rule_for_shared(const wb_arch *arch, uint32_t op, wb_rule *rule) {
   uint32_t features = arch->features, width = rule->width;
   uint32_t piece = features & WB_SPLITS_WIDE ? WB_MIN(width, arch->bank_bytes) : width;
   uint32_t piece_shift = wb_trailing_zeros(piece);
@@ -112,7 +115,7 @@ static inline void wb_rule_for_shared(const wb_arch *arch, uint32_t op, wb_rule 
 }
 
 /* False if the generation lacks the operation at that width. The row must have no fault. */
-static inline bool wb_rule_find(const wb_arch *arch, uint32_t op, uint32_t width, wb_rule *rule) {
+WB_INLINE bool wb_rule_find(const wb_arch *arch, uint32_t op, uint32_t width, wb_rule *rule) {
   if (width & (width - 1) || !(width & wb_rule_widths(arch, op))) return false;
   const wb_op_row *row = &wb_op_rows[op];
   bool measured = arch->evidence == WB_MEASURED && width & row->measured_widths &&
@@ -138,7 +141,7 @@ static inline uint32_t wb_rule_cell(const wb_rule *rule, uint32_t address) {
   return address >> rule->cell_shift & ~rule->twin;
 }
 
-static inline void wb_passes_add(wb_passes *passes, uint32_t group_passes) {
+WB_INLINE void wb_passes_add(wb_passes *passes, uint32_t group_passes) {
   passes->sum = (uint16_t)(passes->sum + group_passes);
   passes->most = (uint16_t)WB_MAX(passes->most, group_passes);
   passes->groups = (uint16_t)(passes->groups + (group_passes != 0));
@@ -146,7 +149,7 @@ static inline void wb_passes_add(wb_passes *passes, uint32_t group_passes) {
 
 /* From the passes of the best and the worst case to a cost. It has no branch and keeps to 16 bits,
  * so that it can be applied to a batch as vector code. */
-static inline wb_cost wb_rule_cost(const wb_rule *rule, wb_passes best, wb_passes worst) {
+WB_INLINE wb_cost wb_rule_cost(const wb_rule *rule, wb_passes best, wb_passes worst) {
   uint16_t busy = worst.groups != 0, extra = (uint16_t)(rule->extra & busy);
   /* At worst, each round of a retry loop finishes one lane of a bank. */
   uint16_t rounds = (uint16_t)((uint16_t)(worst.most - 1) * rule->retries + 1);

@@ -11,7 +11,7 @@
 
 enum { WB_AVX2_BATCH = 16, WB_AVX512_BATCH = 32 };
 
-static inline bool wb_rule_suits_vectors(const wb_rule *rule) {
+WB_INLINE bool wb_rule_suits_vectors(const wb_rule *rule) {
   return rule->words == 1 && rule->group_lanes >= 8 && !(rule->banks & (rule->banks - 1)) &&
          (!rule->one_broadcast || rule->group_lanes == 16);
 }
@@ -23,7 +23,7 @@ typedef struct wb_keying {
   uint16_t bank_bits; /* after the rotation */
 } wb_keying;
 
-static inline wb_keying wb_keying_of(const wb_rule *rule) {
+WB_INLINE wb_keying wb_keying_of(const wb_rule *rule) {
   uint32_t cell_bits = 0xffff & ~rule->twin, bank_bits = wb_trailing_zeros(rule->banks);
   uint32_t turn = rule->bank_shift - rule->cell_shift + bank_bits;
   return (wb_keying){.last = WB_MIN(rule->last, (cell_bits << rule->cell_shift) - 1),
@@ -34,6 +34,7 @@ static inline wb_keying wb_keying_of(const wb_rule *rule) {
 
 /* False if the request is left to the portable path, as every invalid one is. */
 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost);
+bool wb_avx2_cost_alone(const wb_arch *arch, const wb_request *request, wb_cost *cost);
 
 /* Costs a whole batch under one rule: `requests[picks[i]]` into `costs[picks[i]]`. False, with
  * nothing written, if one of them has to be left to the portable path. */
