@@ -178,7 +178,13 @@ wb_value wb_ir_unary(wb_ir_builder *builder, wb_opcode opcode, unsigned bits, wb
                     (wb_instruction){.opcode = (uint8_t)opcode, .bits = (uint8_t)bits, .a = a});
 }
 
+static wb_value narrow_condition(wb_ir_builder *builder, wb_value condition) {
+  return wb_ir_bits(builder, condition) == 64 ? wb_ir_with(builder, WB_IR_NE, condition, 0)
+                                              : condition;
+}
+
 wb_value wb_ir_select(wb_ir_builder *builder, wb_value condition, wb_value a, wb_value b) {
+  condition = narrow_condition(builder, condition);
   return wb_ir_emit(builder, (wb_instruction){.opcode = WB_IR_SELECT,
                                               .bits = (uint8_t)wb_ir_bits(builder, a),
                                               .a = condition,
@@ -227,6 +233,7 @@ void wb_ir_jump(wb_ir_builder *builder, uint32_t target) {
 void wb_ir_branch(wb_ir_builder *builder, wb_value condition, uint32_t if_true, uint32_t if_false,
                   uint32_t label) {
   if (!builder->block) return;
+  condition = narrow_condition(builder, condition);
   uint64_t truth;
   if (wb_ir_known(builder, condition, &truth)) if_true = if_false = truth ? if_true : if_false;
   wb_block *block = wb_ir_block_at(builder->function, builder->block);

@@ -189,7 +189,8 @@ static wb_value read_piece(promotion *p, uint32_t index) {
 }
 
 static wb_value replaced(const promotion *p, wb_value value) {
-  return value < p->old_count && p->replacement[value] ? p->replacement[value] : value;
+  while (value < p->old_count && p->replacement[value]) value = p->replacement[value];
+  return value;
 }
 
 static wb_value load_pieces(promotion *p, const wb_instruction *load, uint32_t at) {

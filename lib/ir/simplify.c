@@ -19,10 +19,9 @@ wb_value wb_ir_split_offset(const wb_function *function, wb_value value, uint64_
   return sum->a;
 }
 
-/* An upper bound on the value as an unsigned number. */
-static uint64_t largest(const wb_ir_builder *builder, wb_value value, int depth) {
-  wb_instruction x = definition(builder, value);
-  uint64_t any = wb_low_bits(x.bits), k;
+static uint64_t largest(const wb_function *function, wb_value value, int depth) {
+  wb_instruction x = *wb_ir_at(function, value);
+  uint64_t any = wb_low_bits(x.bits);
   if (x.opcode == WB_IR_CONSTANT) return x.immediate;
   if (wb_ir_is_comparison(x.opcode)) return 1;
   if (x.opcode == WB_IR_LOAD) return wb_low_bits((uint32_t)x.immediate * 8);
@@ -33,14 +32,14 @@ static uint64_t largest(const wb_ir_builder *builder, wb_value value, int depth)
     return of_grid || x.immediate == WB_INPUT_DYNAMIC_BYTES ? INT32_MAX : UINT16_MAX;
   }
   if (!depth || !wb_ir_is_pure(x.opcode) || !x.a) return any;
-  uint64_t a = largest(builder, x.a, depth - 1), b = x.b ? largest(builder, x.b, depth - 1) : 0;
+  uint64_t a = largest(function, x.a, depth - 1), b = x.b ? largest(function, x.b, depth - 1) : 0;
   switch (x.opcode) {
   case WB_IR_AND: return WB_MIN(a, b);
   case WB_IR_OR:
   case WB_IR_XOR: return wb_low_bits(wb_bit_length(a | b));
   case WB_IR_ADD: return a > any - b ? any : a + b;
   case WB_IR_MUL: return b && a > any / b ? any : a * b;
-  case WB_IR_SHR_U: return wb_ir_known(builder, x.b, &k) && k < 64 ? a >> k : a;
+  case WB_IR_SHR_U: return wb_ir_at(function, x.b)->opcode == WB_IR_CONSTANT && b < 64 ? a >> b : a;
   case WB_IR_REM_U: return b;
   case WB_IR_DIV_U:
   case WB_IR_EXTEND_U: return a;
@@ -48,8 +47,12 @@ static uint64_t largest(const wb_ir_builder *builder, wb_value value, int depth)
   }
 }
 
+uint64_t wb_ir_largest(const wb_function *function, wb_value value) {
+  return largest(function, value, 4);
+}
+
 static bool is_at_most(const wb_ir_builder *builder, wb_value value, uint64_t limit) {
-  return largest(builder, value, 4) <= limit;
+  return wb_ir_largest(builder->function, value) <= limit;
 }
 
 static bool is_natural(const wb_ir_builder *builder, wb_value value) {

@@ -1,0 +1,118 @@
+/* Covering a grid with boxes of blocks that behave alike. One block of a box is run, and shows how
+ * much of the box goes its way; the rest becomes new boxes. */
+#include "engine/machine.h"
+
+enum { FREE_TRIES = 16, LONGEST_REST = 4096, LONGEST_PERIOD = 1024 };
+
+typedef struct box {
+  uint32_t first[3], size[3], stride[3];
+} box;
+
+typedef struct covering {
+  wb_machine *machine;
+  WB_LIST(box) boxes;
+  wb_tally *saved;
+  uint32_t failures; /* tries in a row that covered next to nothing */
+  uint32_t rest;     /* blocks to run plainly before the next try */
+} covering;
+
+/* Where behaviour repeats every `period` blocks, each residue is a box of its own. */
+static void add_box(covering *c, box rest, uint32_t axis, uint64_t covered) {
+  uint64_t period = c->machine->period[axis];
+  bool repeats = period > 1 && period <= LONGEST_PERIOD && rest.size[axis] / 4 >= period &&
+                 (covered <= 2 || covered * 4 <= period);
+  uint32_t parts = repeats ? (uint32_t)period : 1;
+  for (uint32_t part = parts; part--;) {
+    box residue = rest;
+    residue.first[axis] += part * rest.stride[axis];
+    residue.size[axis] = (rest.size[axis] - part + parts - 1) / parts;
+    residue.stride[axis] *= parts;
+    WB_PUSH(c->machine->context, c->boxes, residue);
+  }
+}
+
+static void add_uncovered(covering *c, box whole) {
+  for (uint32_t axis = 3; axis--;) {
+    uint32_t covered = (uint32_t)c->machine->extent[axis];
+    box rest = whole;
+    rest.first[axis] += covered * whole.stride[axis];
+    rest.size[axis] -= covered;
+    if (rest.size[axis]) add_box(c, rest, axis, covered);
+    whole.size[axis] = covered;
+  }
+}
+
+static void plan_next_try(covering *c, uint64_t covered) {
+  c->failures = covered < 4 ? c->failures + 1 : 0;
+  if (c->failures > FREE_TRIES)
+    c->rest = WB_MIN(c->failures * c->failures / FREE_TRIES, (uint32_t)LONGEST_REST);
+}
+
+static uint64_t run_box(covering *c, box whole) {
+  wb_machine *machine = c->machine;
+  uint32_t sites = machine->program->sites.count;
+  bool shares = !machine->run->options->no_shortcuts && !c->rest;
+  c->rest -= c->rest != 0;
+  machine->live = 0;
+  for (uint32_t axis = 0; axis < 3; axis++) {
+    /* An axis that the kernel never reads costs nothing to share. */
+    bool unread = !machine->program->input_slots[WB_INPUT_BLOCK + axis] &&
+                  !machine->run->options->no_shortcuts;
+    machine->block_index[axis] = whole.first[axis];
+    machine->extent[axis] = shares || unread ? whole.size[axis] : 1;
+    machine->period[axis] = 0;
+    machine->live |= (uint32_t)(machine->extent[axis] > 1) << axis;
+  }
+  if (machine->live && !c->saved) c->saved = WB_NEW(machine->context, wb_tally, sites);
+  if (machine->live) wb_save_tallies(machine, c->saved, 0, sites);
+  wb_set_block_inputs(machine, whole.stride);
+  wb_run_block(machine);
+  uint64_t covered = machine->extent[0] * machine->extent[1] * machine->extent[2];
+  if (covered > 1) wb_repeat_tallies(machine, c->saved, 0, sites, covered - 1);
+  if (shares) plan_next_try(c, covered);
+  add_uncovered(c, whole);
+  return covered;
+}
+
+static void run_grid(wb_machine *machine) {
+  const uint32_t *grid = machine->run->grid;
+  covering c = {.machine = machine};
+  double blocks = (double)grid[0] * grid[1] * grid[2];
+  uint64_t covered = run_box(&c, (box){{0, 0, 0}, {grid[0], grid[1], grid[2]}, {1, 1, 1}});
+  while (c.boxes.count && !machine->restart) {
+    machine->done = (double)covered / blocks;
+    covered += run_box(&c, c.boxes.items[--c.boxes.count]);
+  }
+}
+
+static void begin_launch(wb_machine *machine) {
+  wb_context *context = machine->context;
+  uint32_t sites = machine->program->sites.count;
+  machine->restart = false;
+  machine->queued = 0;
+  machine->dimension_count = WB_GRID_DIMENSIONS;
+  machine->counts = WB_NEW(context, wb_site_count, sites);
+  machine->bounds = WB_NEW(context, wb_site_bounds, sites);
+  wb_make_warps(machine);
+  if (machine->program->has_loads) wb_memory_begin_launch(machine);
+}
+
+const wb_site_count *wb_engine_run(wb_context *context, const wb_program *program,
+                                   const wb_run *run) {
+  wb_request requests[WB_QUEUE_LENGTH];
+  wb_queued queue[WB_QUEUE_LENGTH];
+  uint32_t threads = run->block[0] * run->block[1] * run->block[2];
+  wb_machine machine = {.context = context,
+                        .program = program,
+                        .run = run,
+                        .threads = threads,
+                        .warp_count = (threads + 31) / 32,
+                        .requests = requests,
+                        .queue = queue};
+  do {
+    begin_launch(&machine);
+    run_grid(&machine);
+  } while (machine.restart);
+  wb_flush(&machine);
+  return machine.counts;
+}

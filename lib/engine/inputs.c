@@ -1,0 +1,111 @@
+/* A warp's registers before it runs: constants, arguments and thread indices. */
+#include "engine/machine.h"
+
+#include <string.h>
+
+static void fill(const wb_machine *machine, wb_warp *warp, uint32_t slot, unsigned bits,
+                 uint64_t value) {
+  if (bits == 32)
+    machine->program->kernels->count(wb_slot(warp, slot), (uint32_t)value, 0);
+  else
+    for (uint32_t lane = 0; lane < 32; lane++) wb_set_lane(warp, slot, 64, lane, value);
+}
+
+static wb_binding input_value(const wb_run *run, uint64_t input) {
+  if (input == WB_INPUT_DYNAMIC_BYTES) return (wb_binding){run->dynamic_bytes, run->dynamic_bytes};
+  if (input >= WB_INPUT_GRID_SIZE)
+    return (wb_binding){run->grid[input - WB_INPUT_GRID_SIZE], !run->unknown_grid};
+  return (wb_binding){run->block[input - WB_INPUT_BLOCK_SIZE], true};
+}
+
+static void set_fixed(const wb_machine *machine, wb_warp *warp, wb_leaf leaf) {
+  const wb_function *function = machine->program->function;
+  const wb_instruction *x = wb_ir_at(function, leaf.value);
+  wb_binding binding = {x->immediate, true};
+  if (x->opcode == WB_IR_INPUT && x->immediate == WB_INPUT_LANE) {
+    machine->program->kernels->count(wb_slot(warp, leaf.slot), 0, 1);
+    return;
+  }
+  if (x->opcode == WB_IR_INPUT) binding = input_value(machine->run, x->immediate);
+  if (x->opcode == WB_IR_ARGUMENT) binding = machine->run->arguments[x->immediate];
+  if (x->opcode == WB_IR_OBJECT)
+    binding.value = wb_ir_object_address(function, (uint32_t)x->immediate);
+  if (binding.known)
+    fill(machine, warp, leaf.slot, x->bits, binding.value);
+  else
+    wb_make_unknown(warp, leaf.slot, x->bits, wb_cause_of(leaf.value, WB_CAUSE_OWN), true);
+}
+
+static void make_warp(wb_machine *machine, wb_warp *warp) {
+  const wb_program *program = machine->program;
+  wb_context *context = machine->context;
+  uint32_t blocks = program->function->blocks.count;
+  const uintptr_t line = 64; /* a vector that straddles two cache lines is slow */
+  char *memory = wb_allocate_raw(context, program->slot_count + 1, 32 * sizeof(uint32_t));
+  warp->registers = (void *)(memory + (line - (uintptr_t)memory % line));
+  warp->facts = WB_NEW(context, wb_facts, program->slot_count);
+  warp->arrivals = WB_NEW(context, wb_arrival, blocks);
+  warp->waiting = WB_NEW(context, uint64_t, blocks / 64 + 1);
+  warp->loops = wb_allocate_raw(context, program->loop_depth, sizeof *warp->loops);
+  memset(warp->registers, 0, 32 * sizeof(uint64_t));
+  WB_EACH (i, program->fixed) set_fixed(machine, warp, program->fixed.items[i]);
+}
+
+static uint32_t warps_held(const wb_machine *machine) {
+  return machine->program->has_barriers ? machine->warp_count : 1;
+}
+
+void wb_make_warps(wb_machine *machine) {
+  machine->warps = WB_NEW(machine->context, wb_warp, warps_held(machine));
+  for (uint32_t i = 0; i < warps_held(machine); i++) make_warp(machine, &machine->warps[i]);
+}
+
+static void set_block_axis(wb_machine *machine, wb_warp *warp, uint32_t axis, uint32_t stride) {
+  uint32_t slot = machine->program->input_slots[WB_INPUT_BLOCK + axis];
+  if (!slot) return;
+  if (machine->run->unknown_block) {
+    wb_make_unknown(warp, slot, 32, 0, true);
+    return;
+  }
+  fill(machine, warp, slot, 32, machine->block_index[axis]);
+  warp->facts[slot].sloped = 0;
+  if (!(machine->live >> axis & 1)) return;
+  int64_t *slopes = wb_open_slopes(machine, warp, slot, axis);
+  for (int lane = 0; lane < 32; lane++) slopes[lane] = stride;
+}
+
+void wb_set_block_inputs(wb_machine *machine, const uint32_t stride[3]) {
+  for (uint32_t i = 0; machine->program->reads_block_index && i < warps_held(machine); i++)
+    for (uint32_t axis = 0; axis < 3; axis++)
+      set_block_axis(machine, &machine->warps[i], axis, stride[axis]);
+}
+
+static void set_thread_indices(const wb_machine *machine, wb_warp *warp, uint32_t rank) {
+  const wb_lane_kernels *kernels = machine->program->kernels;
+  const uint32_t *slots = machine->program->input_slots, *size = machine->run->block;
+  uint32_t *x = wb_slot(warp, slots[0]), *y = wb_slot(warp, slots[1]), *z = wb_slot(warp, slots[2]);
+  uint32_t row = rank / size[0], column = rank % size[0], layer = size[2] > 1 ? row / size[1] : 0;
+  row -= layer * size[1];
+  kernels->count(x, column, 1);
+  if (column + 32 <= size[0]) {
+    kernels->count(y, row, 0);
+    kernels->count(z, layer, 0);
+    return;
+  }
+  kernels->carry(x, y, size[0], row);
+  kernels->carry(y, z, size[1], layer);
+}
+
+void wb_start_warp(wb_machine *machine, wb_warp *warp, uint32_t index) {
+  const wb_program *program = machine->program;
+  const uint32_t *slots = program->input_slots;
+  uint32_t mask = (uint32_t)wb_low_bits(WB_MIN(machine->threads - index * 32, 32u));
+  warp->index = index;
+  warp->block = WB_ENTRY_BLOCK;
+  warp->step = 0;
+  warp->lanes = (wb_lanes){mask, mask, false, 0};
+  if (slots[WB_INPUT_THREAD]) set_thread_indices(machine, warp, index * 32);
+  if (slots[WB_INPUT_RANK])
+    program->kernels->count(wb_slot(warp, slots[WB_INPUT_RANK]), index * 32, 1);
+  if (slots[WB_INPUT_WARP]) program->kernels->count(wb_slot(warp, slots[WB_INPUT_WARP]), index, 0);
+}

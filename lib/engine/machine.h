@@ -1,0 +1,220 @@
+/* The state of a run, shared by the engine's files.
+ *
+ * The engine runs one warp of one block, one iteration at a time, but a value can stand for more.
+ * - It may have an unknown part, of which some facts are kept (doubt.c).
+ * - It may have slopes: how it changes from one block to the next, or from one iteration to the
+ *   next. Each such direction is a dimension, with an extent over which all that has run so far
+ *   would have gone the same way (slopes.c). What was counted is then multiplied by the extents
+ *   (grid.c, loops.c). */
+#ifndef WB_ENGINE_MACHINE_H
+#define WB_ENGINE_MACHINE_H
+
+#include "base/bits.h"
+#include "engine/engine.h"
+
+enum { WB_GRID_DIMENSIONS = 3, WB_DIMENSIONS = 10, WB_QUEUE_LENGTH = 32 };
+
+/* What is known of a register beyond its lanes. An unknown lane's true value is the one held plus
+ * an unknown part. */
+typedef struct wb_facts {
+  uint32_t unknown; /* lanes */
+  uint32_t sloped;  /* dimensions */
+  wb_cause cause;
+  uint8_t zeros; /* low bits that are 0 in the unknown part */
+  bool same;     /* the unknown part is one number for all unknown lanes */
+} wb_facts;
+
+typedef struct wb_slopes {
+  int64_t along[WB_DIMENSIONS][32];
+} wb_slopes;
+
+/* The lanes that run a block. After a branch on an unknown value, a lane runs both sides. */
+typedef struct wb_lanes {
+  uint32_t mask, sure;
+  bool ragged; /* the lanes not sure may differ from one another */
+  wb_cause cause;
+} wb_lanes;
+
+typedef struct wb_arrival {
+  wb_lanes lanes;
+  uint32_t promised; /* lanes that are sure to come, by one way or another */
+} wb_arrival;
+
+typedef enum wb_probe_phase { WB_PROBE_IDLE, WB_PROBE_WATCHING, WB_PROBE_TRACKING } wb_probe_phase;
+
+/* A loop that a warp is in. */
+typedef struct wb_activation {
+  uint32_t header;
+  uint64_t trips;
+  uint32_t left; /* lanes that may have left it */
+  uint32_t doubtful_trips;
+  bool has_known_exit;
+  uint64_t widened_at, forgotten; /* the machine's `work` and `forgotten` at the last widening */
+  wb_probe_phase phase;
+  uint64_t next_probe; /* the trip at which the phase changes */
+  uint32_t period_index, dimension;
+  bool paid; /* some skip was worth its cost */
+} wb_activation;
+
+typedef struct wb_warp {
+  uint32_t *registers;
+  wb_facts *facts;
+  wb_slopes **slopes; /* by slot, made on first use */
+  wb_arrival *arrivals;
+  uint64_t *waiting; /* a bit for each block that has lanes to run */
+  wb_activation *loops;
+  uint32_t loop_count;
+  uint32_t index, block, step; /* block 0: finished */
+  wb_lanes lanes;
+} wb_warp;
+
+typedef struct wb_queued {
+  uint32_t site, warp;
+  uint32_t block[3];
+  bool optional; /* it may not happen at all */
+} wb_queued;
+
+/* A site's bounds in this launch. */
+typedef struct wb_site_bounds {
+  wb_address_rule rule;
+  uint32_t lanes; /* those whose addresses count; 0 until the site first runs */
+  bool nothing_fits;
+  uint64_t last_work; /* when it last ran */
+} wb_site_bounds;
+
+typedef struct wb_machine {
+  wb_context *context;
+  const wb_program *program;
+  const wb_run *run;
+  wb_warp *warps; /* one, reused, unless barriers make them take turns */
+  uint32_t threads, warp_count;
+  uint32_t block_index[3];
+
+  uint32_t live;            /* dimensions whose extent is more than 1 */
+  uint32_t dimension_count; /* in use */
+  uint64_t extent[WB_DIMENSIONS];
+  uint64_t period[WB_GRID_DIMENSIONS]; /* a stride at which a dimension would have lasted longer */
+  struct wb_probe *probes;             /* by loop */
+
+  wb_site_count *counts;
+  wb_site_bounds *bounds;
+  wb_request *requests; /* waiting to be costed together */
+  wb_queued *queue;
+  uint32_t queued;
+
+  struct wb_memory *memory;
+  uint64_t forgotten; /* counts the times that memory went from known to unknown */
+  bool restart;       /* memory proved less known than earlier reads took it to be */
+
+  uint64_t work, tracked_work, next_poll;
+  double done;
+} wb_machine;
+
+/* The work of a step that goes lane by lane, in plain steps. */
+enum { WB_SLOW_STEP = 48 };
+
+static inline uint32_t *wb_slot(const wb_warp *warp, uint32_t slot) {
+  return warp->registers + (size_t)slot * 32;
+}
+
+static inline uint64_t wb_lane(const wb_warp *warp, uint32_t slot, unsigned bits, uint32_t lane) {
+  const void *lanes = wb_slot(warp, slot);
+  return bits == 32 ? ((const uint32_t *)lanes)[lane] : ((const uint64_t *)lanes)[lane];
+}
+
+static inline void wb_set_lane(wb_warp *warp, uint32_t slot, unsigned bits, uint32_t lane,
+                               uint64_t value) {
+  void *lanes = wb_slot(warp, slot);
+  if (bits == 32)
+    ((uint32_t *)lanes)[lane] = (uint32_t)value;
+  else
+    ((uint64_t *)lanes)[lane] = value;
+}
+
+static inline const wb_instruction *wb_instruction_of(const wb_machine *machine,
+                                                      const wb_step *step) {
+  return wb_ir_at(machine->program->function, step->value);
+}
+
+static inline const wb_label *wb_label_of(const wb_machine *machine, const wb_step *step) {
+  return &machine->program->function->labels.items[wb_instruction_of(machine, step)->label];
+}
+
+/* warp.c */
+void wb_run_block(wb_machine *machine);
+/* "thread (1,0,0) of block (2,0,0)" */
+const char *wb_name_thread(const wb_machine *machine, const uint32_t block[3], uint32_t warp,
+                           uint32_t lane);
+const wb_position *wb_loop_position(const wb_machine *machine, uint32_t header);
+
+/* inputs.c */
+void wb_make_warps(wb_machine *machine);
+void wb_set_block_inputs(wb_machine *machine, const uint32_t stride[3]);
+void wb_start_warp(wb_machine *machine, wb_warp *warp, uint32_t index);
+
+/* values.c: any step that makes a value from registers. */
+void wb_compute(wb_machine *machine, wb_warp *warp, const wb_step *step);
+/* The active lanes in which a register is not 0, now and over the extents. */
+uint32_t wb_truth(wb_machine *machine, wb_warp *warp, uint32_t slot);
+
+/* doubt.c */
+void wb_make_unknown(wb_warp *warp, uint32_t slot, unsigned bits, wb_cause cause, bool same);
+/* Whether `lanes` all hold one value, known or not. */
+bool wb_is_uniform(wb_machine *machine, const wb_warp *warp, uint32_t slot, unsigned bits,
+                   uint32_t lanes);
+/* Sets the facts of a pure step's result. Returns the lanes that no longer follow their operands.
+ */
+uint32_t wb_spread_doubt(wb_machine *machine, wb_warp *warp, const wb_step *step);
+/* Moves the lanes of `from`, keeping the lanes in `held`. A lane in both may have either value. */
+void wb_merge_move(wb_machine *machine, wb_warp *warp, wb_move move, wb_lanes from, uint32_t held);
+
+/* slopes.c */
+static inline uint32_t wb_sloped(const wb_machine *machine, const wb_warp *warp, uint32_t slot) {
+  return warp->facts[slot].sloped & machine->live;
+}
+static inline int64_t wb_slope(const wb_warp *warp, uint32_t slot, uint32_t dimension,
+                               uint32_t lane) {
+  return warp->facts[slot].sloped >> dimension & 1 ? warp->slopes[slot]->along[dimension][lane] : 0;
+}
+/* A register's slopes along one dimension, to be written: zeros if it had none. */
+int64_t *wb_open_slopes(wb_machine *machine, wb_warp *warp, uint32_t slot, uint32_t dimension);
+/* Cuts the dimensions' extents to 1. */
+void wb_pin(wb_machine *machine, uint32_t dimensions);
+/* Pins the dimensions along which the lanes' slopes differ. */
+void wb_pin_uneven(wb_machine *machine, const wb_warp *warp, uint32_t slot, uint32_t lanes);
+/* Notes that a slope, were it a multiple of `modulus`, would not have limited its dimension. */
+void wb_suggest_period(wb_machine *machine, uint32_t dimension, int64_t slope, uint64_t modulus);
+/* Cuts the extents so that a lane's value falls by at most `down` and rises by at most `up`. */
+void wb_keep_within(wb_machine *machine, const wb_warp *warp, uint32_t slot, uint32_t lane,
+                    uint64_t down, uint64_t up);
+void wb_spread_slopes(wb_machine *machine, wb_warp *warp, const wb_step *step, uint32_t lanes);
+
+/* loops.c */
+void wb_enter_loop(wb_machine *machine, wb_warp *warp, uint32_t header);
+/* Takes the innermost loop's back edge. False if no lane need go round again. */
+bool wb_repeat_loop(wb_machine *machine, wb_warp *warp, const wb_exit *back);
+void wb_leave_loop(wb_machine *machine, wb_warp *warp);
+
+/* access.c */
+void wb_run_access(wb_machine *machine, wb_warp *warp, const wb_step *step);
+
+/* tally.c */
+/* Costs the queued requests. */
+void wb_flush(wb_machine *machine);
+void wb_count(wb_machine *machine, const wb_queued *where, const wb_cost *cost,
+              uint32_t bytes_wanted);
+void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request *request,
+                   uint32_t ways);
+/* Copies the tallies of sites [first, end), and later repeats what was added since `times` more. */
+void wb_save_tallies(wb_machine *machine, wb_tally *saved, uint32_t first, uint32_t end);
+void wb_repeat_tallies(wb_machine *machine, const wb_tally *saved, uint32_t first, uint32_t end,
+                       uint64_t times);
+
+/* memory.c */
+void wb_memory_begin_launch(wb_machine *machine);
+void wb_memory_begin_epoch(wb_machine *machine, bool new_block);
+void wb_run_load(wb_machine *machine, wb_warp *warp, const wb_step *step);
+/* A STORE, ATOMIC or ESCAPE. */
+void wb_run_write(wb_machine *machine, wb_warp *warp, const wb_step *step);
+
+#endif

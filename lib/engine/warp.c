@@ -1,0 +1,185 @@
+/* Running a block's warps. A warp always runs the lowest-numbered block that has lanes waiting, so
+ * lanes that part at a branch meet again as soon as their ways do. */
+#include "base/text.h"
+#include "engine/machine.h"
+
+#include <inttypes.h>
+
+enum { POLL_INTERVAL = 1 << 22 };
+static const uint64_t DEFAULT_WORK_LIMIT = 2000000000;
+
+const char *wb_name_thread(const wb_machine *machine, const uint32_t block[3], uint32_t warp,
+                           uint32_t lane) {
+  const uint32_t *size = machine->run->block, rank = warp * 32 + lane;
+  return wb_format(machine->context, "thread (%u,%u,%u) of block (%u,%u,%u)", rank % size[0],
+                   rank / size[0] % size[1], rank / size[0] / size[1], block[0], block[1],
+                   block[2]);
+}
+
+const wb_position *wb_loop_position(const wb_machine *machine, uint32_t header) {
+  const wb_function *function = machine->program->function;
+  uint32_t block = header, last = machine->program->blocks[block].loop_end - 1;
+  while (block < last && !wb_ir_block_at(function, block)->label) block++;
+  return &function->labels.items[wb_ir_block_at(function, block)->label].position;
+}
+
+static void poll(wb_machine *machine, const wb_warp *warp) {
+  const wb_options *options = machine->run->options;
+  uint64_t limit = options->work_limit ? options->work_limit : DEFAULT_WORK_LIMIT;
+  if (machine->work > limit)
+    wb_fail(machine->context, WB_LIMIT,
+            warp->loop_count ? wb_loop_position(machine, warp->loops[0].header) : NULL,
+            "%s ran past the work limit of %" PRIu64 " steps: if it does end, raise --work-limit",
+            machine->program->function->name, limit);
+  if (machine->next_poll && options->progress && !options->progress(options->user, machine->done))
+    wb_fail(machine->context, WB_CANCELLED, NULL, "cancelled");
+  machine->next_poll = WB_MIN(machine->work + POLL_INTERVAL, limit);
+}
+
+static void count_unmodelled(wb_machine *machine, const wb_step *step) {
+  machine->counts[step->site].tally.requests++;
+}
+
+/* False if the warp must stop here. */
+static bool run_rare_step(wb_machine *machine, wb_warp *warp, const wb_step *step) {
+  switch (step->opcode) {
+  case WB_IR_BARRIER: return false;
+  case WB_IR_UNMODELLED: count_unmodelled(machine, step); break;
+  case WB_IR_LOAD: wb_run_load(machine, warp, step); break;
+  case WB_IR_STORE:
+  case WB_IR_ATOMIC:
+  case WB_IR_ESCAPE: wb_run_write(machine, warp, step); break;
+  default: wb_compute(machine, warp, step);
+  }
+  return !machine->restart;
+}
+
+static bool run_steps(wb_machine *machine, wb_warp *warp, uint32_t end) {
+  const wb_step *steps = machine->program->steps.items;
+  wb_facts *facts = warp->facts;
+  machine->work += end - warp->step + 2;
+  for (uint32_t at = warp->step; at < end; at++) {
+    const wb_step *step = &steps[at];
+    const wb_facts *a = &facts[step->a], *b = &facts[step->b], *c = &facts[step->c];
+    if (step->kernel && !(a->unknown | b->unknown | c->unknown |
+                          ((a->sloped | b->sloped | c->sloped) & machine->live))) {
+      facts[step->result].unknown = facts[step->result].sloped = 0;
+      step->kernel(wb_slot(warp, step->result), wb_slot(warp, step->a), wb_slot(warp, step->b),
+                   wb_slot(warp, step->c));
+    } else if (step->opcode == WB_IR_ACCESS) {
+      wb_run_access(machine, warp, step);
+    } else if (!run_rare_step(machine, warp, step)) {
+      machine->work -= end - at - 1;
+      warp->step = at + 1;
+      return false;
+    }
+  }
+  return true;
+}
+
+static void note_leaving(wb_machine *machine, wb_warp *warp, uint32_t target, uint32_t lanes) {
+  for (uint32_t i = warp->loop_count; i--;) {
+    wb_activation *loop = &warp->loops[i];
+    if (target < machine->program->blocks[loop->header].loop_end) return;
+    loop->left |= lanes;
+    if (loop->phase == WB_PROBE_TRACKING) wb_pin(machine, 1u << loop->dimension);
+  }
+}
+
+static void send(wb_machine *machine, wb_warp *warp, const wb_exit *exit, wb_lanes lanes) {
+  if (!lanes.mask) return;
+  note_leaving(machine, warp, exit->target, lanes.mask);
+  wb_lanes *there = &warp->arrivals[exit->target].lanes;
+  uint32_t doubtful = lanes.mask & ~lanes.sure, doubtful_there = there->mask & ~there->sure;
+  lanes.ragged |= there->ragged || (doubtful && doubtful_there && doubtful != doubtful_there);
+  WB_EACH (i, exit->moves) wb_merge_move(machine, warp, exit->moves.items[i], lanes, there->mask);
+  *there = (wb_lanes){there->mask | lanes.mask, there->sure | lanes.sure, lanes.ragged,
+                      doubtful ? lanes.cause : there->cause};
+  warp->waiting[exit->target / 64] |= (uint64_t)1 << exit->target % 64;
+}
+
+static void branch(wb_machine *machine, wb_warp *warp, const wb_stretch *block) {
+  const wb_facts *facts = &warp->facts[block->condition];
+  wb_lanes lanes = warp->lanes;
+  uint32_t taken = wb_truth(machine, warp, block->condition), unknown = facts->unknown & lanes.mask;
+  if (unknown) {
+    uint32_t doubtful = lanes.mask & ~lanes.sure;
+    lanes.ragged |= (doubtful && doubtful != unknown) ||
+                    !wb_is_uniform(machine, warp, block->condition, 32, unknown);
+    lanes.cause = facts->cause;
+  } else if (warp->loop_count) {
+    wb_activation *loop = &warp->loops[warp->loop_count - 1];
+    loop->has_known_exit |= WB_MAX(block->exits[0].target, block->exits[1].target) >=
+                            machine->program->blocks[loop->header].loop_end;
+  }
+  for (uint32_t side = 0; side < 2; side++, taken = ~taken)
+    send(machine, warp, &block->exits[side],
+         (wb_lanes){lanes.mask & (taken | unknown), lanes.sure & taken & ~unknown, lanes.ragged,
+                    lanes.cause});
+}
+
+static uint32_t take_next_block(const wb_machine *machine, wb_warp *warp) {
+  for (uint32_t word = warp->block / 64; word <= machine->program->function->blocks.count / 64;
+       word++) {
+    uint64_t waiting = warp->waiting[word];
+    if (!waiting) continue;
+    warp->waiting[word] &= waiting - 1;
+    return word * 64 + wb_trailing_zeros(waiting);
+  }
+  return 0;
+}
+
+static void go_forward(wb_machine *machine, wb_warp *warp) {
+  const wb_stretch *blocks = machine->program->blocks;
+  uint32_t next = warp->block = take_next_block(machine, warp);
+  while (warp->loop_count &&
+         (!next || next >= blocks[warp->loops[warp->loop_count - 1].header].loop_end))
+    wb_leave_loop(machine, warp);
+  wb_arrival *arrival = &warp->arrivals[next];
+  warp->lanes = arrival->lanes;
+  warp->lanes.sure |= arrival->promised & warp->lanes.mask;
+  warp->lanes.ragged &= warp->lanes.sure != warp->lanes.mask;
+  *arrival = (wb_arrival){0};
+  if (blocks[next].loop_end) wb_enter_loop(machine, warp, next);
+}
+
+static void leave_block(wb_machine *machine, wb_warp *warp, const wb_stretch *block) {
+  warp->arrivals[block->rejoin].promised |= warp->lanes.sure;
+  if (block->exit_count == 2) {
+    branch(machine, warp, block);
+  } else if (block->exit_count && block->exits[0].target > warp->block) {
+    send(machine, warp, &block->exits[0], warp->lanes);
+  } else if (block->exit_count && wb_repeat_loop(machine, warp, &block->exits[0])) {
+    warp->block = block->exits[0].target;
+    return;
+  }
+  go_forward(machine, warp);
+}
+
+/* Runs to the next barrier, or the end. */
+static void run_warp(wb_machine *machine, wb_warp *warp) {
+  const wb_stretch *blocks = machine->program->blocks;
+  while (warp->block && run_steps(machine, warp, blocks[warp->block].end_step)) {
+    if (machine->work > machine->next_poll) poll(machine, warp);
+    leave_block(machine, warp, &blocks[warp->block]);
+    warp->step = blocks[warp->block].first_step;
+  }
+}
+
+void wb_run_block(wb_machine *machine) {
+  bool take_turns = machine->program->has_barriers;
+  if (machine->memory) wb_memory_begin_epoch(machine, true);
+  for (uint32_t i = 0; i < machine->warp_count && !machine->restart; i++) {
+    wb_warp *warp = &machine->warps[take_turns ? i : 0];
+    wb_start_warp(machine, warp, i);
+    run_warp(machine, warp);
+  }
+  while (take_turns && !machine->restart) {
+    if (machine->memory) wb_memory_begin_epoch(machine, false);
+    take_turns = false;
+    for (uint32_t i = 0; i < machine->warp_count && !machine->restart; i++) {
+      run_warp(machine, &machine->warps[i]);
+      take_turns |= machine->warps[i].block != 0;
+    }
+  }
+}
