@@ -9,6 +9,7 @@
 #include "warpbank/analysis.h"
 #include "warpbank/builder.h"
 #include "warpbank/model.h"
+#include "warpbank/occupancy.h"
 #include "warpbank/pattern.h"
 #include "warpbank/report.h"
 #include "warpbank/status.h"

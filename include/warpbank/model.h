@@ -100,6 +100,7 @@ typedef struct wb_arch {
   uint32_t warps_per_sm, blocks_per_sm;
   uint32_t registers_per_sm, registers_per_block, registers_per_thread;
   uint32_t register_unit, warp_unit; /* both are allocated in multiples of these */
+  uint32_t launch_warp_unit; /* a block must also fit with its warps rounded up to this, if set */
   uint32_t shared_bytes_per_sm, shared_unit;
   uint32_t reserved_bytes; /* shared memory that the system takes for each block */
 } wb_arch;

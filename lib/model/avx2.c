@@ -184,21 +184,11 @@ WB_TARGET_AVX2 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request,
   return cost_request(rule, request, cost);
 }
 
-KERNEL bool cost_as(const wb_arch *arch, uint32_t op, uint32_t width, const wb_request *request,
-                    wb_cost *cost) {
-  wb_rule rule;
-  return wb_rule_find(arch, op, width, &rule) && wb_rule_suits_vectors(&rule) &&
-         cost_request(&rule, request, cost);
-}
-
-/* Most of the rule folds away for the commonest requests. */
 WB_TARGET_AVX2 bool wb_avx2_cost_alone(const wb_arch *arch, const wb_request *request,
                                        wb_cost *cost) {
-  bool plain = request->width == 4 && arch->banks == 32 && arch->delivered_bytes == 4 &&
-               arch->bank_bytes == 4 && arch->group_lanes == 32 && arch->group_bytes == 128 &&
-               !(arch->features & WB_ONE_BROADCAST) && !(arch->features & WB_SPLITS_WIDE);
-  if (plain && request->op == WB_LOAD) return cost_as(arch, WB_LOAD, 4, request, cost);
-  if (plain && request->op == WB_STORE) return cost_as(arch, WB_STORE, 4, request, cost);
-  return cost_as(arch, request->op, request->width, request, cost);
+  wb_rule plain, rule;
+  if (wb_plain_rule(arch, request, &plain)) return cost_request(&plain, request, cost);
+  return wb_rule_find(arch, request->op, request->width, &rule) && wb_rule_suits_vectors(&rule) &&
+         cost_request(&rule, request, cost);
 }
 #endif

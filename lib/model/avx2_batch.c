@@ -14,8 +14,9 @@ typedef uint16_t column __attribute__((vector_size(32)));
 KERNEL column lesser(column a, column b) {
   return (column)_mm256_min_epu16((__m256i)a, (__m256i)b);
 }
+/* For counts, which may be -1. */
 KERNEL column greater(column a, column b) {
-  return (column)_mm256_max_epu16((__m256i)a, (__m256i)b);
+  return (column)_mm256_max_epi16((__m256i)a, (__m256i)b);
 }
 KERNEL column high_product(column a, column b) {
   return (column)_mm256_mulhi_epu16((__m256i)a, (__m256i)b);
@@ -28,7 +29,7 @@ KERNEL column where_clear(column c, column bits, column value) {
 KERNEL void order(column *low, column *high) {
   column a = *low, b = *high;
   *low = lesser(a, b);
-  *high = greater(a, b);
+  *high = (column)_mm256_max_epu16((__m256i)a, (__m256i)b);
 }
 
 KERNEL column gather_eights(const uint16_t *keys, int first) {

@@ -2,9 +2,7 @@
 #include "model/vector.h"
 
 #if WB_X86
-#include <immintrin.h>
-
-#define KERNEL WB_TARGET_AVX512 __attribute__((always_inline)) static inline
+#include "model/avx512.h"
 
 enum { BATCH = WB_AVX512_BATCH };
 typedef uint16_t column __attribute__((vector_size(64)));
@@ -16,8 +14,9 @@ typedef uint16_t column __attribute__((vector_size(64)));
 KERNEL column lesser(column a, column b) {
   return (column)_mm512_min_epu16((__m512i)a, (__m512i)b);
 }
+/* For counts, which may be -1. */
 KERNEL column greater(column a, column b) {
-  return (column)_mm512_max_epu16((__m512i)a, (__m512i)b);
+  return (column)_mm512_max_epi16((__m512i)a, (__m512i)b);
 }
 KERNEL column high_product(column a, column b) {
   return (column)_mm512_mulhi_epu16((__m512i)a, (__m512i)b);
@@ -42,29 +41,15 @@ KERNEL column gather_eights(const uint16_t *keys, int first) {
   return (column)_mm512_inserti32x4(_mm512_inserti32x4(low, eight[64], 2), eight[96], 3);
 }
 
-KERNEL bool store_keys(const wb_rule *rule, const wb_request *requests, const uint16_t *picks,
-                       uint16_t *keys) {
-  const wb_keying keying = wb_keying_of(rule);
-  const uint32_t lanes = rule->lanes;
-  const __m512i shift = _mm512_set1_epi32((int)rule->cell_shift),
-                cell_bits = _mm512_set1_epi32(keying.cell_bits);
-  const __m512i lane_order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-  __m512i bits = _mm512_setzero_si512(), highest = bits;
-  for (int i = 0; i < BATCH; i++) {
+KERNEL bool store_keys(const wb_rule *shared_rule, const wb_request *requests,
+                       const uint16_t *picks, uint16_t *keys) {
+  const wb_rule rule = *shared_rule;
+  address_summary seen = {0};
+  _Pragma("GCC unroll 4") for (int i = 0; i < BATCH; i++) {
     const wb_request *request = &requests[picks[i]];
-    __mmask16 low = (__mmask16)(request->mask & lanes),
-              high = (__mmask16)((request->mask & lanes) >> 16);
-    __m512i a = _mm512_maskz_loadu_epi32(low, request->address);
-    __m512i b = _mm512_maskz_loadu_epi32(high, request->address + 16);
-    bits = _mm512_ternarylogic_epi32(bits, a, b, 0xfe);
-    highest = _mm512_max_epu32(highest, _mm512_max_epu32(a, b));
-    a = _mm512_maskz_andnot_epi32(low, _mm512_srlv_epi32(a, shift), cell_bits);
-    b = _mm512_maskz_andnot_epi32(high, _mm512_srlv_epi32(b, shift), cell_bits);
-    _mm512_store_si512(keys + 32 * i,
-                       _mm512_permutexvar_epi64(lane_order, _mm512_packus_epi32(a, b)));
+    _mm512_store_si512(keys + 32 * i, load_keys(&rule, request, request->mask & rule.lanes, &seen));
   }
-  return !_mm512_test_epi32_mask(bits, _mm512_set1_epi32((int)rule->width - 1)) &&
-         _mm512_cmple_epu32_mask(highest, _mm512_set1_epi32((int)keying.last)) == 0xffff;
+  return all_have_keys(&rule, seen);
 }
 
 #include "model/batch.h"

@@ -51,12 +51,15 @@ KERNEL column unpaired(const column c[8], int distance) {
 
 /* Fills the columns, sorted by eights. Returns 1 where the lane-pair rule doubles the groups. */
 KERNEL column load_columns(const wb_rule *rule, const uint16_t *keys, column lanes[32]) {
-  column rotor = every(wb_keying_of(rule).rotor), apart_by_1 = {0}, apart_by_2 = {0};
+  const column rotor = every(wb_keying_of(rule).rotor),
+               cell_bits = every(wb_keying_of(rule).cell_bits);
+  const column kept = cell_bits * rotor | high_product(cell_bits, rotor);
+  column apart_by_1 = {0}, apart_by_2 = {0};
   for (int first = 0; first < 32; first += 8) {
     column c[8];
     UNROLL for (int i = 0; i < 8; i++) c[i] = gather_eights(keys + 32 * i, first);
     transpose(c);
-    UNROLL for (int i = 0; i < 8; i++) c[i] = c[i] * rotor | high_product(c[i], rotor);
+    UNROLL for (int i = 0; i < 8; i++) c[i] = (c[i] * rotor | high_product(c[i], rotor)) & kept;
     if (rule->pairs) {
       apart_by_1 |= unpaired(c, 1);
       apart_by_2 |= unpaired(c, 2);
@@ -81,23 +84,27 @@ KERNEL void add_group(tally *t, column passes) {
   t->groups += lesser(passes, every(1));
 }
 
-KERNEL tally count_passes(const wb_rule *rule, const column lanes[32], uint32_t size) {
-  const column bank_bits = every(wb_keying_of(rule).bank_bits),
-               merging = every(rule->merges ? 0xffff : 0);
+KERNEL tally scan(const column lanes[32], uint32_t size, column bank_bits, bool merges) {
   tally t = {0};
   for (const column *c = lanes; c < lanes + 32;) {
-    column before = {0}, depth = {0}, passes = {0};
+    /* Counting the cells after a bank's first lets a new bank simply clear the count. */
+    column before = {0}, depth = every(0xffff), deepest = depth;
     for (const column *end = c + size; c < end; c += 8) {
       UNROLL for (int i = 0; i < 8; i++) {
-        column fresh = lesser(c[i] ^ (before & merging), every(1));
-        depth = where_clear(c[i] ^ before, bank_bits, depth) + fresh;
-        passes = greater(passes, depth);
+        column change = c[i] ^ before;
+        depth = where_clear(change, bank_bits, depth + lesser(merges ? change : c[i], every(1)));
+        deepest = greater(deepest, depth);
         before = c[i];
       }
     }
-    add_group(&t, passes);
+    add_group(&t, deepest + 1);
   }
   return t;
+}
+
+KERNEL tally count_passes(const wb_rule *rule, const column lanes[32], uint32_t size) {
+  column bank_bits = every(wb_keying_of(rule).bank_bits);
+  return rule->merges ? scan(lanes, size, bank_bits, true) : scan(lanes, size, bank_bits, false);
 }
 
 KERNEL column choose(column flag, column if_one, column if_zero) {

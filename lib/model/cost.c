@@ -44,7 +44,8 @@ static bool portable_cost_alone(const wb_arch *arch, const wb_request *request, 
 static inline bool cost_alone(wb_path path, const wb_arch *arch, const wb_request *request,
                               wb_cost *cost) {
 #if WB_X86
-  if (path != WB_PATH_PORTABLE && wb_arch_is_sound(arch) && wb_avx2_cost_alone(arch, request, cost))
+  if (path != WB_PATH_PORTABLE && wb_arch_is_sound(arch) &&
+      (path == WB_PATH_AVX512 ? wb_avx512_cost_alone : wb_avx2_cost_alone)(arch, request, cost))
     return true;
 #else
   (void)path;

@@ -10,7 +10,7 @@ static wb_status explain_operation(const wb_arch *arch, const wb_request *reques
     return wb_error_set(error, WB_BAD_REQUEST, NULL, "lane %u: there is no operation %u", lane,
                         request->op);
   if (!wb_rule_widths(arch, request->op))
-    return wb_error_set(error, WB_BAD_REQUEST, NULL, "lane %u: %s has no %s in shared memory", lane,
+    return wb_error_set(error, WB_BAD_REQUEST, NULL, "lane %u: %s has no %s on shared memory", lane,
                         arch->name, name);
   return wb_error_set(error, WB_BAD_REQUEST, NULL, "lane %u: %s has no %u-byte %s", lane,
                       arch->name, width, name);
@@ -19,20 +19,19 @@ static wb_status explain_operation(const wb_arch *arch, const wb_request *reques
 static wb_status explain_lane(const wb_arch *arch, const wb_rule *rule, const wb_request *request,
                               unsigned lane, wb_error *error) {
   long long address = wb_signed(request->address[lane], 32); /* an index below 0 reads better */
-  if (request->address[lane] <= rule->last)
+  unsigned long size = rule->last + rule->width;
+  if (request->address[lane] < size)
     return wb_error_set(error, WB_BAD_REQUEST, NULL,
-                        "lane %u: address %lld is misaligned for a %u-byte access", lane, address,
+                        "lane %u: address %lld is misaligned for a width of %u", lane, address,
                         request->width);
-  return wb_error_set(
-      error, WB_BAD_REQUEST, NULL,
-      "lane %u: a %u-byte access at address %lld is outside %s's %lu bytes of %s memory", lane,
-      request->width, address, arch->name, (unsigned long)rule->last + rule->width,
-      request->op == WB_LOAD_CONSTANT ? "constant" : "shared");
+  return wb_error_set(error, WB_BAD_REQUEST, NULL,
+                      "lane %u: address %lld is outside %s's %lu bytes of %s memory", lane, address,
+                      arch->name, size, request->op == WB_LOAD_CONSTANT ? "constant" : "shared");
 }
 
 wb_status wb_request_check(const wb_arch *arch, const wb_request *request, wb_error *error) {
   if (!arch) return wb_error_set(error, WB_BAD_REQUEST, NULL, "no generation was given");
-  const char *fault = arch->name ? wb_arch_fault(arch) : "a generation has a name";
+  const char *fault = wb_arch_fault(arch);
   if (fault) return wb_error_set(error, WB_BAD_REQUEST, NULL, "%s: see wb_arch_define", fault);
   wb_rule rule;
   if (!wb_rule_find(arch, request->op, request->width, &rule))

@@ -42,6 +42,7 @@ static inline bool wb_is_power_of_two(uint32_t x) { return x && !(x & (x - 1)); 
 
 /* What is wrong with a row, or NULL. */
 static inline const char *wb_arch_fault(const wb_arch *arch) {
+  if (!arch->name) return "a generation has a name";
   if (arch->banks - 1 >= WB_MAX_BANKS) return "a generation has 1 to 64 banks";
   if ((arch->bank_bytes - 4) & ~4u) return "banks are 4 or 8 bytes wide";
   if (arch->delivered_bytes != arch->bank_bytes &&
@@ -52,9 +53,10 @@ static inline const char *wb_arch_fault(const wb_arch *arch) {
   if (!wb_is_power_of_two(arch->group_bytes) || arch->group_bytes < 16)
     return "a group's bytes are a power of two, at least 16";
   if (arch->pass_cycles - 1 >= 3) return "a pass takes 1 to 3 cycles";
-  if (arch->shared_bytes_per_block - 16 > WB_MAX_MEMORY - 16 ||
-      arch->constant_bytes - 16 > WB_MAX_MEMORY - 16)
-    return "shared and constant memory each hold 16 bytes to 16 MiB";
+  if (arch->shared_bytes_per_block - 1 >= WB_MAX_MEMORY ||
+      arch->constant_bytes - 1 >= WB_MAX_MEMORY ||
+      (arch->shared_bytes_per_block | arch->constant_bytes) % 16)
+    return "shared and constant memory each hold a multiple of 16 bytes, up to 16 MiB";
   if (arch->features & WB_ONE_BROADCAST &&
       (!(arch->features & WB_SPLITS_WIDE) || arch->delivered_bytes != arch->bank_bytes))
     return "one broadcast a pass needs split accesses, and banks that deliver their own width";

@@ -16,6 +16,23 @@ WB_INLINE bool wb_rule_suits_vectors(const wb_rule *rule) {
          (!rule->one_broadcast || rule->group_lanes == 16);
 }
 
+/* wb_rule_find for the commonest requests only: 4-byte loads and stores, which cost the same, on
+ * today's banks. With the row's figures as constants, the compiler folds most of the rule away. */
+WB_INLINE bool wb_plain_rule(const wb_arch *arch, const wb_request *request, wb_rule *rule) {
+  const wb_arch plain = {.banks = 32,
+                         .bank_bytes = 4,
+                         .delivered_bytes = 4,
+                         .group_lanes = 32,
+                         .group_bytes = 128,
+                         .shared_bytes_per_block = arch->shared_bytes_per_block,
+                         .pass_cycles = arch->pass_cycles,
+                         .evidence = arch->evidence,
+                         .evidence_bytes = arch->evidence_bytes};
+  return request->width == 4 && request->op <= WB_STORE && arch->banks == 32 &&
+         arch->delivered_bytes == 4 && arch->group_lanes == 32 && arch->group_bytes >= 128 &&
+         !(arch->features & WB_ONE_BROADCAST) && wb_rule_find(&plain, WB_LOAD, 4, rule);
+}
+
 typedef struct wb_keying {
   uint32_t last;      /* the highest address that is valid and has a key */
   uint16_t cell_bits; /* those that tell cells apart */
@@ -26,7 +43,7 @@ typedef struct wb_keying {
 WB_INLINE wb_keying wb_keying_of(const wb_rule *rule) {
   uint32_t cell_bits = 0xffff & ~rule->twin, bank_bits = wb_trailing_zeros(rule->banks);
   uint32_t turn = rule->bank_shift - rule->cell_shift + bank_bits;
-  return (wb_keying){.last = WB_MIN(rule->last, (cell_bits << rule->cell_shift) - 1),
+  return (wb_keying){.last = WB_MIN(rule->last, (cell_bits << rule->cell_shift) - rule->width),
                      .cell_bits = (uint16_t)cell_bits,
                      .rotor = (uint16_t)(1u << ((16 - turn) & 15)),
                      .bank_bits = (uint16_t)(0xffff0000u >> bank_bits)};
@@ -35,6 +52,7 @@ WB_INLINE wb_keying wb_keying_of(const wb_rule *rule) {
 /* False if the request is left to the portable path, as every invalid one is. */
 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost);
 bool wb_avx2_cost_alone(const wb_arch *arch, const wb_request *request, wb_cost *cost);
+bool wb_avx512_cost_alone(const wb_arch *arch, const wb_request *request, wb_cost *cost);
 
 /* Costs a whole batch under one rule: `requests[picks[i]]` into `costs[picks[i]]`. False, with
  * nothing written, if one of them has to be left to the portable path. */
