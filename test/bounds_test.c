@@ -118,7 +118,7 @@ static const struct example {
     {"sm_90", WB_LOAD, 4, 4, ~0u, 1, 4, 49152, false, 1, 2}, /* one stray lane */
     {"sm_90", WB_LOAD, 4, 128, 0, 0, 4, 49152, true, 0, 32},
     {"sm_90", WB_LOAD, 4, 128, 0xff, 0, 4, 49152, false, 8, 32},
-    {"sm_90", WB_LOAD, 16, 16, 0x01020102, 0, 16, 49152, false, 2, 8}, /* fewer lanes can pair up */
+    {"sm_90", WB_LOAD, 16, 16, 0x01020102, 0, 16, 49152, false, 2, 4}, /* fewer lanes can pair up */
     {"sm_90", WB_LOAD, 16, 16, 0, 0, 16, 49152, true, 0, 4},
     {"sm_90", WB_LOAD, 16, 0, ~0u, ~0u, 16, 49152, false, 2, 32},
     {"sm_13", WB_LOAD, 4, 0, ~0u, ~0u, 4, 16384, false, 2, 32},

@@ -3,13 +3,14 @@
 #include "model/bounds.h"
 
 #include "model/portable.h"
+#include "model/vector.h"
 
 /* One of the cases that a vague request is split into. */
 typedef struct scenario {
   const wb_rule *rule;
   const wb_vague_request *vague;
-  uint32_t address[32];
-  uint32_t sure, maybe;
+  wb_request request; /* with every lane that may be active */
+  uint32_t sure;
   uint32_t known;   /* lanes whose address is as given */
   uint32_t shifted; /* lanes whose addresses are right but for one turn of the banks */
 } scenario;
@@ -55,28 +56,30 @@ static uint32_t depth_of_array(const scenario *s) {
 
 static uint32_t most_passes(const scenario *s, uint32_t lanes) {
   uint32_t known = lanes & s->known, unknown = lanes & ~s->known;
-  if (!unknown || !(lanes & ~s->shifted)) return wb_group_passes(s->rule, s->address, lanes).worst;
+  if (!unknown || !(lanes & ~s->shifted))
+    return wb_group_passes(s->rule, s->request.address, lanes).worst;
   wb_rule rule = *s->rule;
   rule.merges &= !rule.one_broadcast; /* at worst, no broadcast helps */
   rule.one_broadcast = false;
   uint32_t added = crowding(s, unknown).worst, outside = 0;
-  if (s->shifted) added = WB_MIN(added, wb_group_passes(&rule, s->address, unknown).worst);
-  uint32_t most = wb_group_passes(&rule, s->address, known).worst + added;
+  if (s->shifted) added = WB_MIN(added, wb_group_passes(&rule, s->request.address, unknown).worst);
+  uint32_t most = wb_group_passes(&rule, s->request.address, known).worst + added;
   if (!rule.merges) return most;
   WB_EACH_LANE (lane, known)
-    outside |= (uint32_t)(s->address[lane] < s->vague->first ||
-                          s->address[lane] + rule.width > s->vague->end)
+    outside |= (uint32_t)(s->request.address[lane] < s->vague->first ||
+                          s->request.address[lane] + rule.width > s->vague->end)
                << lane;
-  uint32_t beside = wb_group_passes(&rule, s->address, outside).worst, depth = depth_of_array(s);
+  uint32_t beside = wb_group_passes(&rule, s->request.address, outside).worst,
+           depth = depth_of_array(s);
   return depth < most - beside ? depth + beside : most;
 }
 
 static uint32_t fewest_passes(const scenario *s, uint32_t lanes) {
   if (!lanes) return 0;
-  uint32_t known = wb_group_passes(s->rule, s->address, lanes & s->known).best;
+  uint32_t known = wb_group_passes(s->rule, s->request.address, lanes & s->known).best;
   uint32_t unknown = lanes & ~s->known, other = 1;
   if (lanes & s->shifted)
-    other = wb_group_passes(s->rule, s->address, unknown).best;
+    other = wb_group_passes(s->rule, s->request.address, unknown).best;
   else if (unknown && !s->rule->merges)
     other = crowding(s, unknown).best;
   return WB_MAX(known, other);
@@ -100,7 +103,7 @@ static void bound_grouping(const scenario *s, bool doubled, wb_cost *bounds) {
   uint32_t cap =
       doubled && size > 2 && !s->rule->one_broadcast ? size / 2 * s->rule->words : UINT32_MAX;
   WB_EACH_GROUP (group, size) {
-    uint32_t most = most_passes(s, s->maybe & group);
+    uint32_t most = most_passes(s, s->request.mask & group);
     wb_passes_add(&best, fewest_passes(s, s->sure & group));
     wb_passes_add(&worst, WB_MIN(most, cap));
   }
@@ -108,20 +111,26 @@ static void bound_grouping(const scenario *s, bool doubled, wb_cost *bounds) {
 }
 
 static bool may_pair(const scenario *s, uint32_t distance) {
-  return wb_lanes_pair_at(s->address, s->sure & s->known, distance) &&
-         wb_lanes_pair_at(s->address, s->sure & s->shifted, distance);
+  return wb_lanes_pair_at(s->request.address, s->sure & s->known, distance) &&
+         wb_lanes_pair_at(s->request.address, s->sure & s->shifted, distance);
 }
 
 static bool must_pair(const scenario *s, uint32_t distance) {
-  WB_EACH_LANE (lane, s->maybe) {
+  WB_EACH_LANE (lane, s->request.mask) {
     uint32_t both = 1u << lane | 1u << (lane ^ distance);
-    if (!(both & ~s->maybe) && both & ~s->known && both & ~s->shifted) return false;
+    if (!(both & ~s->request.mask) && both & ~s->known && both & ~s->shifted) return false;
   }
-  return wb_lanes_pair_at(s->address, s->maybe, distance);
+  return wb_lanes_pair_at(s->request.address, s->request.mask, distance);
 }
 
 static void bound_groupings(const scenario *s, wb_cost *bounds) {
-  bool pairs = s->rule->pairs;
+  bool pairs = s->rule->pairs, certain = s->sure == s->request.mask && !(s->known && s->shifted) &&
+                                         s->sure == (s->known | s->shifted);
+  wb_cost cost;
+  if (certain && wb_cost_by_rule(wb_path_best(), s->rule, &s->request, &cost)) {
+    widen(bounds, cost);
+    return;
+  }
   if (pairs && (may_pair(s, 1) || may_pair(s, 2))) bound_grouping(s, true, bounds);
   if (!pairs || !(must_pair(s, 1) || must_pair(s, 2))) bound_grouping(s, false, bounds);
 }
@@ -139,20 +148,23 @@ static bool rebase(scenario *s, uint32_t lanes) {
     lowest = WB_MIN(lowest, distance);
   }
   uint32_t base = anchor + (uint32_t)lowest, phase = base & (period - 1) & ~(width - 1);
-  WB_EACH_LANE (lane, lanes) s->address[lane] = given[lane] - base + phase;
+  WB_EACH_LANE (lane, lanes) s->request.address[lane] = given[lane] - base + phase;
   return true;
 }
 
 static void bound_offsets(const wb_rule *rule, const wb_vague_request *vague, uint32_t sure,
                           uint32_t maybe, wb_cost *bounds) {
-  scenario s = {
-      .rule = rule, .vague = vague, .sure = sure, .maybe = maybe, .known = maybe & ~vague->unknown};
-  for (uint32_t lane = 0; lane < 32; lane++) s.address[lane] = vague->request.address[lane];
+  scenario s = {.rule = rule,
+                .vague = vague,
+                .sure = sure,
+                .request = vague->request,
+                .known = maybe & ~vague->unknown};
+  s.request.mask = maybe;
   uint32_t unknown = maybe & vague->unknown, step = WB_MAX(vague->step, rule->width);
   if (unknown && vague->same_offset && rebase(&s, unknown)) s.shifted = unknown;
   bound_groupings(&s, bounds);
   for (uint32_t offset = step; s.shifted && offset < period_of(rule); offset += step) {
-    WB_EACH_LANE (lane, s.shifted) s.address[lane] += step;
+    WB_EACH_LANE (lane, s.shifted) s.request.address[lane] += step;
     bound_groupings(&s, bounds);
   }
 }

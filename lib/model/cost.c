@@ -23,8 +23,7 @@ static bool refuse(wb_cost *cost) {
   return false;
 }
 
-static inline bool cost_by_rule(wb_path path, const wb_rule *rule, const wb_request *request,
-                                wb_cost *cost) {
+bool wb_cost_by_rule(wb_path path, const wb_rule *rule, const wb_request *request, wb_cost *cost) {
 #if WB_X86
   if (path != WB_PATH_PORTABLE && wb_rule_suits_vectors(rule) && wb_avx2_cost(rule, request, cost))
     return true;
@@ -92,7 +91,7 @@ static bool cost_as_batch(const sorter *s, queue *q) {
 static void flush(sorter *s, queue *q) {
   if (!cost_as_batch(s, q))
     for (const uint16_t *pick = q->picks; pick < q->picks + q->count; pick++)
-      s->all_valid &= cost_by_rule(s->path, &q->rule, &s->requests[*pick], &s->costs[*pick]);
+      s->all_valid &= wb_cost_by_rule(s->path, &q->rule, &s->requests[*pick], &s->costs[*pick]);
   q->count = 0;
 }
 

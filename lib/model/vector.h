@@ -49,6 +49,10 @@ WB_INLINE wb_keying wb_keying_of(const wb_rule *rule) {
                      .bank_bits = (uint16_t)(0xffff0000u >> bank_bits)};
 }
 
+/* One request, by a vector path if that can do it. False, with the cost marked, if it is invalid.
+ */
+bool wb_cost_by_rule(wb_path path, const wb_rule *rule, const wb_request *request, wb_cost *cost);
+
 /* False if the request is left to the portable path, as every invalid one is. */
 bool wb_avx2_cost(const wb_rule *rule, const wb_request *request, wb_cost *cost);
 bool wb_avx2_cost_alone(const wb_arch *arch, const wb_request *request, wb_cost *cost);
