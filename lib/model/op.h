@@ -5,7 +5,7 @@
 #include "warpbank/model.h"
 
 typedef struct wb_op_row {
-  const char *name;
+  char name[12];
   uint8_t idle_lanes; /* the last lanes, whose addresses are ignored */
   uint16_t needs;     /* wb_feature bits */
   uint8_t widths, kind;

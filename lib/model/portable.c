@@ -119,7 +119,7 @@ static wb_pass_range one_broadcast_passes(const wb_rule *rule, const wants *w, u
 wb_pass_range wb_group_passes(const wb_rule *rule, const uint32_t *address, uint32_t lanes) {
   wants w;
   list_cells(rule, address, lanes, &w);
-  if (rule->merges) find_owners(&w);
+  if (rule->merges || rule->one_broadcast) find_owners(&w);
   uint32_t passes = fullest_bank(rule, &w, rule->merges);
   if (rule->one_broadcast) return one_broadcast_passes(rule, &w, passes);
   return (wb_pass_range){passes, passes};

@@ -24,7 +24,7 @@ bool wb_portable_cost(const wb_rule *rule, const wb_request *request, wb_cost *c
 
 /* Each group of `size` lanes, as a mask. */
 #define WB_EACH_GROUP(group, size)                                                                 \
-  for (uint32_t group = UINT32_MAX >> (32 - (size)); group;                                        \
+  for (uint32_t group = (uint32_t)wb_low_bits(size); group;                                        \
        (group) = (uint32_t)((uint64_t)(group) << (size)))
 
 #endif

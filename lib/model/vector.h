@@ -41,7 +41,8 @@ typedef struct wb_keying {
 } wb_keying;
 
 WB_INLINE wb_keying wb_keying_of(const wb_rule *rule) {
-  uint32_t cell_bits = 0xffff & ~rule->twin, bank_bits = wb_trailing_zeros(rule->banks);
+  uint32_t cell_bits = 0xffff & ~rule->twin,
+           bank_bits = wb_trailing_zeros(rule->banks | WB_MAX_BANKS);
   uint32_t turn = rule->bank_shift - rule->cell_shift + bank_bits;
   return (wb_keying){.last = WB_MIN(rule->last, (cell_bits << rule->cell_shift) - rule->width),
                      .cell_bits = (uint16_t)cell_bits,

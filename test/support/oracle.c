@@ -171,7 +171,7 @@ wb_cost oracle_cost(const wb_arch *arch, const wb_request *r) {
     }
   if (r->op == WB_ATOMIC_LOOP)
     worst = (totals){worst.sum * (worst.most + 1) / 2, worst.excess * worst.most / 2, worst.most};
-  return cost_of(arch, r, best, worst, used / size);
+  return cost_of(arch, r, best, worst, used / larger(size, 1));
 }
 
 bool oracle_arch(int index, wb_arch *arch) {
