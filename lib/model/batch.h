@@ -122,7 +122,7 @@ KERNEL void count_queues(const column c[16], column bank_bits, column sharers[16
   const column one = every(1), all = every(0xffff);
   column in_bank[16], in_word = {0}, depth = {0}, words = {0};
   q->longest = q->most_words = (column){0};
-  for (int i = 15; i >= 0; i--) {
+  UNROLL for (int i = 15; i >= 0; i--) {
     column change = i < 15 ? c[i] ^ c[i + 1] : all, active = lesser(c[i], one);
     sharers[i] = in_word = where_clear(change, all, in_word) + active;
     in_bank[i] = depth = where_clear(change, bank_bits, depth) + active;
@@ -130,7 +130,7 @@ KERNEL void count_queues(const column c[16], column bank_bits, column sharers[16
     q->most_words = greater(q->most_words, words);
     q->longest = greater(q->longest, depth);
   }
-  for (int i = 0; i < 16; i++) {
+  UNROLL for (int i = 0; i < 16; i++) {
     column change = i ? c[i] ^ c[i - 1] : all, first = -lesser(lesser(change, c[i]), one);
     depth = greater(in_bank[i], where_clear(change, bank_bits, i ? depth : in_bank[0]));
     q->waiting[i] = q->lanes[i] = depth & first;
@@ -138,24 +138,31 @@ KERNEL void count_queues(const column c[16], column bank_bits, column sharers[16
   }
 }
 
+/* All ones where a count is above another. */
+KERNEL column above(column a, column b) { return (column)((signed_column)a > (signed_column)b); }
+
+/* Takes from each shared word's queue what broadcasting its bank's more wanted words saves. */
 KERNEL void spend_broadcasts(const column c[16], column bank_bits, const column sharers[16],
                              queues *q) {
-  column saved[16];
-  for (int i = 0; i < 16; i++) saved[i] = sharers[i] - lesser(sharers[i], every(1));
+  column saved[16], bank[16];
   for (int i = 0; i < 16; i++) {
-    if (!any(saved[i])) continue;
-    for (int j = i + 1; j < 16; j++) {
-      column later_first = (column)((signed_column)saved[j] > (signed_column)saved[i]);
-      q->waiting[i] -= where_clear(c[i] ^ c[j], bank_bits, saved[j] & later_first);
-      q->waiting[j] -= where_clear(c[i] ^ c[j], bank_bits, saved[i] & ~later_first);
-    }
+    saved[i] = sharers[i] - lesser(sharers[i], every(1));
+    bank[i] = c[i] & bank_bits;
   }
-  for (int i = 0; i < 16; i++) q->waiting[i] = (q->waiting[i] & -lesser(saved[i], every(1)));
+  for (int i = 0; i < 16; i++) {
+    column waiting = q->waiting[i];
+    for (int j = i + 1; j < 16; j++) {
+      column same_bank = (column)(bank[i] == bank[j]), later_first = above(saved[j], saved[i]);
+      waiting -= saved[j] & same_bank & later_first;
+      q->waiting[j] -= saved[i] & same_bank & ~later_first;
+    }
+    q->waiting[i] = waiting & above(saved[i], every(0));
+  }
 }
 
 KERNEL column count_above(const column c[16], column bar) {
   column count = {0};
-  UNROLL for (int i = 0; i < 16; i++) count -= (column)((signed_column)c[i] > (signed_column)bar);
+  UNROLL for (int i = 0; i < 16; i++) count -= above(c[i], bar);
   return count;
 }
 
@@ -168,8 +175,8 @@ KERNEL void count_broadcasts(const wb_rule *rule, const column c[16], tally *bes
   if (any(fewest ^ most)) {
     spend_broadcasts(c, bank_bits, sharers, &q);
     for (column more = every(1); any(more); fewest -= more)
-      more = (column)((signed_column)count_above(q.waiting, fewest) > (signed_column)fewest);
-    for (column t = {0}; any((column)((signed_column)most > (signed_column)t)); t += 1)
+      more = above(count_above(q.waiting, fewest), fewest);
+    for (column t = {0}; any(above(most, t)); t += 1)
       most = lesser(most, t + count_above(q.lanes, t));
   }
   add_group(best, fewest);
