@@ -106,6 +106,7 @@ typedef struct wb_launch {
   wb_dim3 grid, block;
   uint32_t static_shared_bytes, dynamic_shared_bytes;
   bool partial; /* block 0 alone, or with arguments unknown: see the WB_NOTE_MISSING notes */
+  uint32_t other_blocks_max_ways; /* where the grid is unknown: a bound for the blocks not run */
   wb_tally totals[WB_KIND_COUNT];
   const wb_site *sites; /* in source order */
   size_t site_count;

@@ -93,7 +93,6 @@ static void start_tracking(wb_machine *machine, wb_warp *warp, wb_activation *ac
   machine->live |= 1u << dimension;
   WB_EACH (i, back->moves) {
     wb_move move = back->moves.items[i];
-    warp->facts[move.to].sloped &= ~(1u << dimension);
     WB_EACH_LANE (lane, warp->lanes.mask) {
       int64_t slope = probe->phis[i].slopes.along[dimension][lane] =
           wb_signed(probe->phis[i].step[lane], move.bits);
@@ -106,7 +105,11 @@ static void start_tracking(wb_machine *machine, wb_warp *warp, wb_activation *ac
   set_phase(active, WB_PROBE_TRACKING, 1);
 }
 
-static void stop_tracking(wb_machine *machine, wb_activation *active) {
+static void stop_tracking(wb_machine *machine, wb_warp *warp, wb_activation *active) {
+  const wb_exit *back = back_edge(machine, loop_of(machine, active));
+  /* An inner loop may take the dimension next. */
+  WB_EACH (i, back->moves)
+    warp->facts[back->moves.items[i].to].sloped &= ~(1u << active->dimension);
   wb_pin(machine, 1u << active->dimension);
   machine->dimension_count--;
   active->phase = WB_PROBE_IDLE;
@@ -161,7 +164,7 @@ static bool finish_tracking(wb_machine *machine, wb_warp *warp, wb_activation *a
   struct wb_probe *probe = probe_of(machine, loop);
   uint64_t extent = machine->extent[active->dimension];
   if (extent > 1 && !moved_as_predicted(machine, warp, probe, back_edge(machine, loop))) extent = 1;
-  stop_tracking(machine, active);
+  stop_tracking(machine, warp, active);
   if (extent == UINT64_MAX) {
     if (warp->lanes.sure)
       wb_fail(machine->context, WB_LIMIT, wb_loop_position(machine, active->header),
@@ -216,7 +219,7 @@ void wb_enter_loop(wb_machine *machine, wb_warp *warp, uint32_t header) {
 
 void wb_leave_loop(wb_machine *machine, wb_warp *warp) {
   wb_activation *active = &warp->loops[--warp->loop_count];
-  if (active->phase == WB_PROBE_TRACKING) stop_tracking(machine, active);
+  if (active->phase == WB_PROBE_TRACKING) stop_tracking(machine, warp, active);
   if (active->next_probe == UINT64_MAX) return;
   probe_of(machine, loop_of(machine, active))->first_probe =
       active->paid ? 0 : (uint32_t)WB_MIN(2 * active->trips, (uint64_t)LATEST_FIRST_PROBE);
@@ -251,7 +254,7 @@ static bool widen(wb_machine *machine, wb_warp *warp, wb_activation *active, con
 bool wb_repeat_loop(wb_machine *machine, wb_warp *warp, const wb_exit *back) {
   wb_activation *active = &warp->loops[warp->loop_count - 1];
   if (active->left & warp->lanes.mask || active->widened_at) {
-    if (active->phase == WB_PROBE_TRACKING) stop_tracking(machine, active);
+    if (active->phase == WB_PROBE_TRACKING) stop_tracking(machine, warp, active);
     active->next_probe = UINT64_MAX;
     if (++active->doubtful_trips > trips_before_widening(warp) || active->widened_at)
       return widen(machine, warp, active, back);

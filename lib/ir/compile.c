@@ -15,7 +15,8 @@ static void promote_all(wb_function *function) {
   }
 }
 
-void wb_ir_compile(wb_function *function) {
+void wb_ir_compile(wb_function *function, const wb_compile_options *options) {
+  (void)options;
   wb_ir_order(function);
   promote_all(function);
   wb_ir_resolve(function);

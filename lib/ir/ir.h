@@ -159,6 +159,7 @@ typedef struct wb_ir_site {
   uint32_t object;               /* 0 if it may be one of several */
   uint32_t used_first, used_end; /* of a widened access: the bytes that the source asked for */
   const char *rewrite;
+  bool inferred; /* it rests on a guess at the compiler */
 } wb_ir_site;
 
 typedef enum wb_parameter_type {
@@ -211,6 +212,7 @@ typedef struct wb_function {
   WB_LIST(wb_block) blocks;
   WB_LIST(wb_object) objects;
   WB_LIST(wb_ir_site) sites;
+  WB_LIST(wb_ir_site) removed; /* accesses that the compiler drops or merges away */
   WB_LIST(wb_label) labels;
   WB_LIST(wb_parameter) parameters;
   WB_LIST(wb_note) notes; /* from the front end, for the launch's report */

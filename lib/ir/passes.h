@@ -31,7 +31,13 @@ void wb_ir_require_declared(const wb_function *function);
 /* Gives shared, constant and local objects their offsets. */
 void wb_ir_lay_out(wb_function *function);
 
+typedef struct wb_compile_options {
+  wb_assembler
+      assembler;    /* whose merging to follow; WB_ASSEMBLER_UNCHECKED leaves all as written */
+  bool keep_unused; /* a fragment's results may be used by code that is not shown */
+} wb_compile_options;
+
 /* Every pass up to slicing, on what a front end built. */
-void wb_ir_compile(wb_function *function);
+void wb_ir_compile(wb_function *function, const wb_compile_options *options);
 
 #endif

@@ -1,0 +1,38 @@
+/* Whether a result keeps a limit on ways. */
+#include "warpbank/analysis.h"
+
+#include <string.h>
+
+static bool is_allowed(const wb_gate *gate, const char *instruction) {
+  for (size_t i = 0; gate && i < gate->allow_unmodelled_count; i++) {
+    size_t length = strlen(gate->allow_unmodelled[i]);
+    if (!strncmp(instruction, gate->allow_unmodelled[i], length) &&
+        (!instruction[length] || instruction[length] == '.'))
+      return true;
+  }
+  return false;
+}
+
+static bool leaves_something_out(const wb_launch *launch, const wb_gate *gate) {
+  for (size_t i = 0; i < launch->note_count; i++) {
+    const wb_note *note = &launch->notes[i];
+    if (note->kind == WB_NOTE_UNKNOWN_SPACE ||
+        (note->kind == WB_NOTE_UNMODELLED && !is_allowed(gate, note->name)))
+      return true;
+  }
+  return false;
+}
+
+wb_verdict wb_result_check(const wb_result *result, const wb_gate *gate) {
+  uint32_t limit = gate && gate->max_ways ? gate->max_ways : 1;
+  bool undecided = result->skipped_count, any_request = false;
+  for (int kind = 0; kind < WB_KIND_COUNT; kind++) {
+    if (result->totals[kind].max_ways_min > limit) return WB_FAIL;
+    undecided |= result->totals[kind].max_ways > limit;
+    any_request |= result->totals[kind].requests != 0;
+  }
+  for (size_t i = 0; i < result->launch_count; i++)
+    undecided |= result->launches[i].other_blocks_max_ways > limit ||
+                 leaves_something_out(&result->launches[i], gate);
+  return undecided || !any_request ? WB_UNDECIDED : WB_PASS;
+}

@@ -1,0 +1,180 @@
+/* From the engine's counts, one for each copy of an access, to a result's sites and totals. */
+#include "analysis/launch.h"
+#include "base/bits.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_TEXT = 200 };
+
+typedef struct copy {
+  const wb_ir_site *site;
+  const wb_site_count *count; /* NULL if the compiler removes it */
+  uint32_t order;
+} copy;
+
+wb_location wb_location_of(wb_context *home, const wb_position *position) {
+  return (wb_location){position->file ? wb_copy_string(home, position->file->name) : "",
+                       position->line, position->column};
+}
+
+static int compare_numbers(uint32_t a, uint32_t b) { return (a > b) - (a < b); }
+
+static int compare_places(const wb_ir_site *a, const wb_ir_site *b) {
+  const wb_position *x = &a->position, *y = &b->position;
+  int order =
+      x->file == y->file ? 0 : strcmp(x->file ? x->file->name : "", y->file ? y->file->name : "");
+  if (!order) order = compare_numbers(x->line, y->line);
+  if (!order) order = compare_numbers(x->column, y->column);
+  if (!order) order = compare_numbers(a->op, b->op);
+  return order ? order : compare_numbers(a->object, b->object);
+}
+
+/* At one place, the widest copies that run come first and the removed ones last. */
+static int compare_copies(const void *first, const void *second) {
+  const copy *a = first, *b = second;
+  int order = compare_places(a->site, b->site);
+  if (!order) order = compare_numbers(!a->count, !b->count);
+  if (!order) order = compare_numbers(b->site->width, a->site->width);
+  return order ? order : compare_numbers(a->order, b->order);
+}
+
+static const char *text_of(wb_context *home, const wb_position *at) {
+  if (!at->file || !at->file->text || at->offset + at->length > at->file->length) return "";
+  char text[LONGEST_TEXT];
+  size_t length = 0;
+  for (const char *c = at->file->text + at->offset, *end = c + at->length;
+       c < end && length < sizeof text; c++)
+    if ((unsigned char)*c > ' ')
+      text[length++] = *c;
+    else if (length && text[length - 1] != ' ')
+      text[length++] = ' ';
+  return wb_copy_text(home, text, length);
+}
+
+static wb_site start_site(wb_context *home, const wb_function *function, const wb_ir_site *site) {
+  const char *array = function->objects.items[site->object].name;
+  return (wb_site){.location = wb_location_of(home, &site->position),
+                   .array = array                          ? wb_copy_string(home, array)
+                            : site->op == WB_LOAD_CONSTANT ? "constant"
+                                                           : "shared",
+                   .text = text_of(home, &site->position),
+                   .op = site->op,
+                   .width = site->width,
+                   .tally = {.exact = true}};
+}
+
+static void add_copy(wb_context *home, const wb_program *program, wb_site *site, const copy *from,
+                     uint32_t *worst_ways) {
+  const wb_site_count *count = from->count;
+  if (!site->rewrite) site->rewrite = wb_copy_string(home, from->site->rewrite);
+  if (from->site->inferred) site->evidence = WB_INFERRED;
+  if (!count) return;
+  wb_tally_add(home, &site->tally, &count->tally);
+  site->evidence = WB_MAX(site->evidence, (wb_evidence)count->evidence);
+  if (!site->tally.exact && !site->doubt && count->cause)
+    site->doubt = wb_explain_cause(home, program, count->cause, &site->doubt_location);
+  if (count->worst_ways <= *worst_ways) return;
+  *worst_ways = count->worst_ways;
+  site->worst = count->worst;
+  site->worst_warp = count->worst_warp;
+  site->worst_block =
+      (wb_dim3){count->worst_block[0], count->worst_block[1], count->worst_block[2]};
+}
+
+static void add_note(wb_context *home, wb_notes *notes, wb_note note) {
+  WB_EACH (i, *notes)
+    if (notes->items[i].kind == note.kind && !strcmp(notes->items[i].name, note.name)) return;
+  note.name = wb_copy_string(home, note.name);
+  note.message = wb_copy_string(home, note.message);
+  note.location.file = wb_copy_string(home, note.location.file);
+  WB_PUSH(home, *notes, note);
+}
+
+static void note_left_out(wb_context *home, wb_context *scratch, const wb_program_site *site,
+                          const wb_site_count *count, wb_notes *notes) {
+  if (!count->unknown_space && !(site->unmodelled && count->tally.requests)) return;
+  wb_note note = {WB_NOTE_UNKNOWN_SPACE, text_of(scratch, &site->ir.position),
+                  "this address is unknown, and may be in shared memory",
+                  wb_location_of(scratch, &site->ir.position)};
+  if (site->unmodelled) {
+    note.kind = WB_NOTE_UNMODELLED;
+    note.name = site->unmodelled;
+    note.message =
+        wb_format(scratch, "`%s` touches shared memory, and is not modelled", site->unmodelled);
+  }
+  add_note(home, notes, note);
+}
+
+static void gather_sites(wb_context *home, const wb_program *program, copy *copies, uint32_t count,
+                         wb_launch *launch) {
+  WB_LIST(wb_site) sites = {0};
+  uint32_t worst_ways = 0;
+  bool of_pattern = copies[0].site->element;
+  if (!of_pattern) qsort(copies, count, sizeof *copies, compare_copies);
+  for (uint32_t i = 0; i < count; i++) {
+    const copy *at = &copies[i];
+    if (!i || of_pattern || compare_places(at[-1].site, at->site) ||
+        (at->count && at[-1].site->width != at->site->width)) {
+      WB_PUSH(home, sites, start_site(home, program->function, at->site));
+      worst_ways = 0;
+    }
+    add_copy(home, program, &sites.items[sites.count - 1], at, &worst_ways);
+  }
+  launch->sites = sites.items;
+  launch->site_count = sites.count;
+}
+
+static void start_totals(wb_tally *totals) {
+  for (int kind = 0; kind < WB_KIND_COUNT; kind++) totals[kind] = (wb_tally){.exact = true};
+}
+
+static void sum_sites(wb_context *home, wb_launch *launch, const wb_notes *notes) {
+  start_totals(launch->totals);
+  for (size_t i = 0; i < launch->site_count; i++)
+    wb_tally_add(home, &launch->totals[wb_op_kind(launch->sites[i].op)], &launch->sites[i].tally);
+  WB_EACH (i, *notes)
+    if (notes->items[i].kind <= WB_NOTE_UNKNOWN_SPACE)
+      launch->totals[WB_SHARED_LOAD].exact = launch->totals[WB_SHARED_STORE].exact = false;
+}
+
+void wb_describe_launch(wb_context *home, wb_context *scratch, const wb_program *program,
+                        const wb_run *run, const wb_site_count *counts, wb_launch *launch,
+                        wb_notes *notes) {
+  const wb_function *function = program->function;
+  *launch = (wb_launch){.kernel = wb_copy_string(home, function->name),
+                        .grid = {run->grid[0], run->grid[1], run->grid[2]},
+                        .block = {run->block[0], run->block[1], run->block[2]},
+                        .static_shared_bytes = function->static_shared_bytes,
+                        .dynamic_shared_bytes = run->dynamic_bytes};
+  WB_EACH (i, function->notes) add_note(home, notes, function->notes.items[i]);
+  WB_LIST(copy) copies = {0};
+  WB_EACH (i, program->sites) {
+    const wb_program_site *site = &program->sites.items[i];
+    note_left_out(home, scratch, site, &counts[i], notes);
+    if (!site->unmodelled && (site->ir.space || site->ir.element || counts[i].tally.requests))
+      WB_PUSH(scratch, copies, (copy){&site->ir, &counts[i], i});
+  }
+  WB_EACH (i, function->removed)
+    WB_PUSH(scratch, copies, (copy){&function->removed.items[i], NULL, i});
+  if (copies.count) gather_sites(home, program, copies.items, copies.count, launch);
+  sum_sites(home, launch, notes);
+}
+
+void wb_finish_result(wb_context *home, wb_result *result, const wb_arch *arch) {
+  result->arch = *arch;
+  result->arch.name = wb_copy_string(home, arch->name);
+  result->evidence = (wb_evidence)arch->evidence;
+  start_totals(result->totals);
+  for (size_t i = 0; i < result->launch_count; i++) {
+    const wb_launch *launch = &result->launches[i];
+    for (size_t site = 0; site < launch->site_count; site++)
+      result->evidence = WB_MAX(result->evidence, launch->sites[site].evidence);
+    for (int kind = 0; kind < WB_KIND_COUNT; kind++) {
+      bool exact = result->totals[kind].exact && launch->totals[kind].exact;
+      wb_tally_add(home, &result->totals[kind], &launch->totals[kind]);
+      result->totals[kind].exact = exact;
+    }
+  }
+}
