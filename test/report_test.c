@@ -243,6 +243,32 @@ START_TEST(quotes_the_command_for_a_partial_launch) {
 }
 END_TEST
 
+START_TEST(bounds_the_blocks_that_were_not_run) {
+  start("sm_90");
+  add_site(WB_LOAD, 4, 4, 1);
+  add_note(WB_NOTE_MISSING, "--grid");
+  launch.partial = true, launch.other_blocks_max_ways = 8;
+  assert_contains(prose(), "no other is worse than 8-way");
+  assert_contains(written(wb_report_check),
+                  "warning: only block 0 of demo was run; others may be up to 8-way\n");
+  assert_contains(text, "\nUndecided: ");
+  assert_json(written(wb_report_json), "launches.0.other_blocks_max_ways", "8");
+}
+END_TEST
+
+START_TEST(the_gate_lists_what_it_was_allowed_to_leave_out) {
+  start("sm_90");
+  add_site(WB_LOAD, 4, 4, 1);
+  add_note(WB_NOTE_UNMODELLED, "wgmma.mma_async");
+  assert_contains(written(wb_report_check), "t.cu:30:1: warning: `wgmma.mma_async` touches");
+  assert_contains(text, "\nUndecided: something was left out");
+  report.gate = &(wb_gate){1, (const char *[]){"wgmma"}, 1};
+  assert_contains(written(wb_report_check), "t.cu:30:1: note: `wgmma.mma_async` touches");
+  assert_contains(text, "\nPassed: 1 access within the limit of 1 way on sm_90, leaving out");
+  assert_json(written(wb_report_json), "verdict", "\"pass\"");
+}
+END_TEST
+
 START_TEST(json_has_every_total_with_every_field) {
   static const char *const places[] = {"totals.shared_load",   "totals.shared_store",
                                        "totals.shared_atomic", "totals.constant_load",
@@ -356,6 +382,8 @@ void add_tests(TCase *tests) {
                       sizeof omissions / sizeof *omissions);
   tcase_add_test(tests, is_never_clean_without_a_request);
   tcase_add_test(tests, quotes_the_command_for_a_partial_launch);
+  tcase_add_test(tests, bounds_the_blocks_that_were_not_run);
+  tcase_add_test(tests, the_gate_lists_what_it_was_allowed_to_leave_out);
   tcase_add_test(tests, json_has_every_total_with_every_field);
   tcase_add_test(tests, users_text_stays_text);
   tcase_add_test(tests, random_bytes_never_reach_the_terminal_as_controls);

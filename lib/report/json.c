@@ -127,6 +127,8 @@ static void put_launch(wb_page *page, wb_json *json, const wb_launch *launch) {
   wb_json_raw(json, "shared_efficiency", efficiency(page, launch));
   wb_json_bool(json, "partial", launch->partial);
   if (launch->partial) wb_json_string(json, "command", wb_phrase_completion(page, launch));
+  if (launch->other_blocks_max_ways)
+    wb_json_number(json, "other_blocks_max_ways", launch->other_blocks_max_ways);
   put_totals(json, launch->totals);
   wb_json_open(json, "sites", '[');
   for (size_t i = 0; i < launch->site_count; i++)
@@ -136,6 +138,12 @@ static void put_launch(wb_page *page, wb_json *json, const wb_launch *launch) {
   wb_json_close(json, '}');
 }
 
+static void put_verdict(wb_json *json, const wb_result *result, const wb_gate *gate) {
+  static const char *const names[] = {
+      [WB_PASS] = "pass", [WB_FAIL] = "fail", [WB_UNDECIDED] = "undecided"};
+  wb_json_string(json, "verdict", names[wb_result_check(result, gate)]);
+}
+
 static void compose_json(wb_page *page) {
   const wb_result *result = page->result;
   wb_json json = {.text = &page->text, .depth = 1};
@@ -143,6 +151,7 @@ static void compose_json(wb_page *page) {
   wb_json_number(&json, "schema", SCHEMA);
   wb_json_string(&json, "arch", result->arch.name);
   wb_json_string(&json, "evidence", wb_evidence_name(result->evidence));
+  if (page->report->gate) put_verdict(&json, result, page->report->gate);
   put_totals(&json, result->totals);
   wb_json_open(&json, "launches", '[');
   for (size_t i = 0; i < result->launch_count; i++) put_launch(page, &json, &result->launches[i]);

@@ -50,11 +50,18 @@ const char *wb_phrase_location(wb_page *page, wb_location location) {
   return WB_PHRASE(page, "%s:%" PRIu32 ":%" PRIu32, file, location.line, location.column);
 }
 
+bool wb_is_expression(const wb_site *site) {
+  return site->location.file && !strcmp(site->location.file, "-e");
+}
+
 const char *wb_phrase_access(wb_page *page, const wb_site *site) {
   static const char *const nouns[WB_KIND_COUNT] = {"load", "store", "atomic", "constant load"};
   static const char *const links[WB_KIND_COUNT] = {"of", "to", "on", "of"};
   wb_kind kind = wb_op_kind(site->op);
-  if (!site->array || !*site->array) return nouns[kind];
+  if (wb_is_expression(site) && page->result->launches->site_count > 1)
+    return WB_PHRASE(page, "%s at `%s`", nouns[kind],
+                     wb_page_clip(page, site->text, WB_PAGE_COLUMNS / 2));
+  if (wb_is_expression(site) || !site->array || !*site->array) return nouns[kind];
   return WB_PHRASE(page, "%s %s `%s`", nouns[kind], links[kind], site->array);
 }
 
@@ -73,12 +80,24 @@ const char *wb_phrase_finding(wb_page *page, const wb_site *site) {
       WB_PHRASE(page, "%s: it costs %s", degree(page, tally), wb_phrase_wavefronts(page, tally));
   uint64_t pass = wb_cost_of_pass(&page->result->arch, site->op).wavefronts;
   uint64_t ideal = tally->wavefronts - tally->conflicts * pass;
-  if (tally->unbounded || ideal != tally->wavefronts_min - tally->conflicts_min * pass) return cost;
+  if (tally->unbounded || !tally->conflicts ||
+      ideal != tally->wavefronts_min - tally->conflicts_min * pass)
+    return cost;
   return WB_PHRASE(page, "%s where %" PRIu64 " would do", cost, ideal);
 }
 
 static const char *thread_name(wb_page *page, wb_dim3 block, uint32_t warp, uint32_t lane) {
   return point_within(page, wb_shape_point(block, warp * 32ull + lane), block);
+}
+
+/* Why lanes can clash although they want the same word. */
+static const char *same_word_rule(const wb_arch *arch, const wb_request *request, wb_clash clash) {
+  wb_op op = (wb_op)request->op;
+  bool same_word = request->address[clash.lanes[0]] / 4 == request->address[clash.lanes[1]] / 4;
+  if (!same_word || op == WB_LOAD_CONSTANT) return "";
+  if (op == WB_LOAD && arch->features & WB_ONE_BROADCAST)
+    return " (a pass broadcasts only one word)";
+  return op == WB_LOAD ? "" : " (they take turns even on one word)";
 }
 
 const char *wb_phrase_clash(wb_page *page, const wb_launch *launch, const wb_site *site) {
@@ -95,10 +114,11 @@ const char *wb_phrase_clash(wb_page *page, const wb_launch *launch, const wb_sit
           : "";
   return WB_PHRASE(page,
                    "lanes %" PRIu32 " and %" PRIu32 " clash in %s: threads %s and %s%s, at bytes "
-                   "%" PRIu32 " and %" PRIu32,
+                   "%" PRIu32 " and %" PRIu32 "%s",
                    a, b, place, thread_name(page, launch->block, warp, a),
                    thread_name(page, launch->block, warp, b), block, site->worst.address[a],
-                   site->worst.address[b]);
+                   site->worst.address[b],
+                   same_word_rule(&page->result->arch, &site->worst, clash));
 }
 
 const char *wb_phrase_doubt(wb_page *page, const wb_site *site) {

@@ -17,7 +17,9 @@ const char *wb_phrase_shape(wb_page *page, wb_dim3 shape);
 /* "tile.cu:14:3", less what is not known. */
 const char *wb_phrase_location(wb_page *page, wb_location location);
 
-/* "load of `tile`". */
+/* An expression has no array or line worth naming. */
+bool wb_is_expression(const wb_site *site);
+/* "load of `tile`", or for an expression "load". */
 const char *wb_phrase_access(wb_page *page, const wb_site *site);
 /* "is 32-way: it costs 1024 wavefronts where 32 would do". */
 const char *wb_phrase_finding(wb_page *page, const wb_site *site);

@@ -14,7 +14,8 @@ static const char *name_worst(wb_page *page, const wb_survey *survey) {
   const wb_site *site = survey->worst;
   const char *name = wb_phrase_access(page, site);
   if (survey->accesses == 1) return name;
-  if (site->location.line) name = WB_PHRASE(page, "%s on line %" PRIu32, name, site->location.line);
+  if (site->location.line && !wb_is_expression(site))
+    name = WB_PHRASE(page, "%s on line %" PRIu32, name, site->location.line);
   if (page->result->launch_count == 1) return name;
   return WB_PHRASE(page, "%s in %s", name, survey->worst_launch->kernel);
 }
@@ -135,15 +136,17 @@ static void write_findings(wb_page *page, const wb_launch *launch, const wb_site
 static void write_site(wb_page *page, const wb_launch *launch, const wb_site *site, bool in_full) {
   const wb_tally *tally = &site->tally;
   bool active = wb_tally_has_requests(tally);
-  in_full = active && (in_full || tally->max_ways > 1 || !tally->exact);
+  in_full = active && (in_full || wb_is_expression(site) || tally->max_ways > 1 || !tally->exact);
   if (!in_full && !site->rewrite) return;
-  const char *where = wb_phrase_location(page, site->location);
+  const char *where = wb_is_expression(site)
+                          ? ""
+                          : WB_PHRASE(page, "%s: ", wb_phrase_location(page, site->location));
   const char *access = wb_phrase_access(page, site);
   if (in_full) {
-    WB_PARAGRAPH(page, 2, "%s: the %s %s", where, access, wb_phrase_finding(page, site));
+    WB_PARAGRAPH(page, 2, "%sthe %s %s", where, access, wb_phrase_finding(page, site));
     write_findings(page, launch, site);
   } else {
-    WB_PARAGRAPH(page, 2, "%s: %s: %s", where, access, site->rewrite);
+    WB_PARAGRAPH(page, 2, "%s%s: %s", where, access, site->rewrite);
   }
 }
 
@@ -160,6 +163,9 @@ static void write_omissions(wb_page *page, const wb_launch *launch) {
   wb_page_line(page, "");
   write_notes(page, launch->notes, launch->note_count);
   if (!launch->partial) return;
+  if (launch->other_blocks_max_ways)
+    WB_LINE(page, "  Only block 0 was run; no other is worse than %" PRIu32 "-way.",
+            launch->other_blocks_max_ways);
   wb_page_line(page, "  These counts are partial. For the whole launch:");
   WB_LINE(page, "    %s", wb_phrase_completion(page, launch));
 }
