@@ -1,0 +1,352 @@
+/* Template arguments: reading them, deducing them, and choosing a specialisation by them. */
+#include "cuda/translator.h"
+
+static const wb_token *argument_end(const wb_token *token) {
+  while (!wb_closes(token) && !wb_is_any(token, ", > ;")) {
+    const wb_token *past = token->kind == WB_TOKEN_NAME ? wb_after_angles(token + 1) : NULL;
+    token = past ? past : wb_after(token);
+  }
+  return token;
+}
+
+const wb_type *wb_blank_value(wb_translator *t) {
+  const wb_symbol *symbol = wb_peek_path(t)->symbol;
+  if (symbol->kind != WB_SYMBOL_VALUE || symbol->operand.type->kind != WB_TYPE_BLANK) return NULL;
+  wb_read_path(t);
+  return symbol->operand.type;
+}
+
+static bool sees_type_argument(wb_translator *t) {
+  if (!wb_sees_path(t)) return wb_sees_type(t) && !wb_is(t->at.token + 1, "(") ? true : wb_sees(t, "decltype");
+  const wb_path *path = wb_peek_path(t);
+  if (path->symbol->kind == WB_SYMBOL_TEMPLATE || path->symbol->kind == WB_SYMBOL_FUNCTIONS) {
+    if (wb_is_any(path->end, ", >"))
+      wb_unsupported(t, NULL, "a template or function as a template's argument");
+  }
+  if (path->symbol->kind == WB_SYMBOL_TYPE) return !wb_is_any(path->end, "( {");
+  return path->symbol->kind == WB_SYMBOL_UNDECLARED && !wb_is(path->last, "warpSize") &&
+         wb_is_any(path->end + wb_is(path->end, "*"), ", >");
+}
+
+/* A value that depends on undeclared names stands as an unknown type made of them. */
+static wb_template_argument read_argument(wb_translator *t) {
+  wb_template_argument argument = {0};
+  if (sees_type_argument(t)) return (wb_template_argument){.type = wb_read_type(t)};
+  argument.is_value = true;
+  if (wb_is_identifier(t->at.token) && wb_is_any(t->at.token + 1, ", >") &&
+      (argument.type = wb_blank_value(t)))
+    return argument;
+  wb_operand operand = wb_folded_expression(t);
+  argument.type = operand.type;
+  if (wb_is_number(t, operand, &argument.number) ||
+      (operand.value && wb_ir_known(&t->ir, operand.value, &argument.number)))
+    return argument;
+  wb_type unknown = {.kind = WB_TYPE_UNKNOWN, .size = 8, .is_signed = true, .name = "?"};
+  if (!(unknown.unknowns = wb_unknowns_in(t, operand.value)))
+    wb_reject_unknowns(t, &operand.position, "a template's argument", NULL);
+  return (wb_template_argument){.type = wb_duplicate(t->context, &unknown, 1, sizeof unknown)};
+}
+
+wb_template_arguments wb_read_template_arguments(wb_translator *t) {
+  wb_template_arguments arguments = {0};
+  wb_state saved = wb_visit(t, t->at.token + 1, t->at.scope);
+  t->at.in_angles = true;
+  if (!wb_sees(t, ">")) do {
+      wb_template_argument argument = read_argument(t);
+      WB_PUSH(t->context, arguments, argument);
+    } while (wb_accept(t, ","));
+  wb_expect(t, ">");
+  saved.token = t->at.token;
+  t->at = saved;
+  return arguments;
+}
+
+typedef struct parameter {
+  const wb_token *start, *fallback, *end;
+  const wb_name *name;
+  bool is_value;
+} parameter;
+
+/* ("typename" | "class" | type) name? ("=" default)?, after its < or comma. */
+static parameter parameter_after(wb_translator *t, const wb_token *before) {
+  parameter found = {.start = before + 1, .end = argument_end(before + 1)};
+  const wb_token *token = found.start, *past;
+  for (; token < found.end && !wb_is(token, "="); token = past ? past : wb_after(token)) {
+    if (wb_is(token, "...")) wb_unsupported(t, &token->position, "a parameter pack");
+    if (wb_is(token, "template")) wb_unsupported(t, &token->position, "a template template parameter");
+    past = wb_after_angles(token);
+  }
+  if (token < found.end) found.fallback = token + 1;
+  if (token - found.start > 1 && wb_is_identifier(token - 1) && !wb_is(token - 2, "::"))
+    found.name = token[-1].name;
+  found.is_value = !wb_is_any(found.start, "typename class") || token - found.start > 2;
+  wb_spend(t, 2);
+  return found;
+}
+
+static bool has_parameter_after(const wb_token *before) {
+  return wb_is(before, ",") || (wb_is(before, "<") && !wb_is(before + 1, ">"));
+}
+
+static void bind_argument(wb_translator *t, wb_scope *scope, const parameter *formal,
+                          wb_template_argument argument) {
+  const wb_type *type = argument.type;
+  bool is_number = argument.is_value && type->kind != WB_TYPE_BLANK;
+  wb_symbol *symbol =
+      wb_declare(t, scope, formal->name, formal->is_value ? WB_SYMBOL_VALUE : WB_SYMBOL_TYPE,
+                 is_number ? wb_number(t, type, argument.number) : wb_rvalue(type, 0));
+  if (formal->is_value) symbol->unknowns = type->unknowns;
+}
+
+wb_deduction wb_begin_deduction(wb_translator *t, const wb_token *header, wb_scope *home,
+                                wb_template_arguments given, const wb_position *at) {
+  wb_deduction deduction = {.header = header, .home = home, .scope = wb_new_scope(t, home)};
+  for (const wb_token *before = header; has_parameter_after(before);) {
+    parameter formal = parameter_after(t, before);
+    uint32_t i = deduction.arguments.count;
+    wb_template_argument argument = i < given.count ? given.items[i] : (wb_template_argument){0};
+    if (!argument.type) {
+      wb_type blank = {.kind = WB_TYPE_BLANK, .size = 1, .count = i, .owner = deduction.scope};
+      blank.name = formal.name ? formal.name->text : "?";
+      argument.type = wb_duplicate(t->context, &blank, 1, sizeof blank);
+      argument.is_value = formal.is_value;
+    }
+    if (argument.is_value != formal.is_value && argument.type->kind != WB_TYPE_UNKNOWN)
+      wb_reject(t, at, "template argument %u must be a %s", (unsigned)i + 1,
+                formal.is_value ? "value" : "type");
+    bind_argument(t, deduction.scope, &formal, argument);
+    WB_PUSH(t->context, deduction.arguments, argument);
+    before = formal.end;
+  }
+  if (given.count > deduction.arguments.count)
+    wb_reject(t, at, "the template takes %u arguments, not %u", (unsigned)deduction.arguments.count,
+              (unsigned)given.count);
+  return deduction;
+}
+
+bool wb_same_argument(wb_template_argument a, wb_template_argument b) {
+  return a.is_value == b.is_value && (a.is_value ? a.number == b.number : a.type == b.type);
+}
+
+static bool fill_blank(wb_deduction *deduction, const wb_type *blank, wb_template_argument value) {
+  if (blank->owner != deduction->scope) return true;
+  wb_template_argument *slot = &deduction->arguments.items[blank->count];
+  if (slot->type == blank || slot->type->kind == WB_TYPE_UNKNOWN) {
+    *slot = value;
+    return true;
+  }
+  deduction->shape++;
+  return value.type->kind == WB_TYPE_UNKNOWN || wb_same_argument(*slot, value);
+}
+
+static bool deduce_argument(wb_translator *t, wb_deduction *deduction, wb_template_argument pattern,
+                            wb_template_argument argument) {
+  if (pattern.is_value && pattern.type->kind == WB_TYPE_BLANK)
+    return fill_blank(deduction, pattern.type, argument);
+  if (!pattern.is_value && !argument.is_value)
+    return wb_deduce(t, deduction, pattern.type, argument.type);
+  deduction->shape++;
+  return true;
+}
+
+static bool deduce_from_record(wb_translator *t, wb_deduction *deduction, const wb_record *pattern,
+                               wb_record *record) {
+  if (record->generic && record->generic->declarations == pattern->generic->declarations) {
+    bool fits = pattern->arguments.count <= record->arguments.count;
+    for (uint32_t i = 0; fits && i < pattern->arguments.count; i++)
+      fits = deduce_argument(t, deduction, pattern->arguments.items[i], record->arguments.items[i]);
+    return fits;
+  }
+  if (!record->body || !wb_members(t, record)->used.count) return true;
+  return deduce_from_record(t, deduction, pattern, record->scope->used.items[0]->record);
+}
+
+/* Only a contradiction fails here. Callers check the rest once the blanks are filled. */
+bool wb_deduce(wb_translator *t, wb_deduction *deduction, const wb_type *pattern,
+               const wb_type *type) {
+  if (pattern->kind == WB_TYPE_BLANK) {
+    deduction->shape += pattern->qualifiers != 0;
+    if (type->qualifiers & pattern->qualifiers)
+      type = wb_qualified(t, wb_plain(type), type->qualifiers & ~pattern->qualifiers);
+    return fill_blank(deduction, wb_plain(pattern), (wb_template_argument){.type = type});
+  }
+  deduction->shape++;
+  if (pattern->kind == WB_TYPE_PATTERN && type->kind == WB_TYPE_RECORD)
+    return deduce_from_record(t, deduction, pattern->record, type->record);
+  if (type->kind == WB_TYPE_UNKNOWN && pattern->base)
+    return wb_deduce(t, deduction, pattern->base, type);
+  if (pattern->kind != type->kind || !pattern->base || pattern->record) return true;
+  if (pattern->blank &&
+      !fill_blank(deduction, pattern->blank, (wb_template_argument){&wb_int, type->count, true}))
+    return false;
+  return wb_deduce(t, deduction, pattern->base, type->base);
+}
+
+static wb_template_argument settle(wb_translator *t, const wb_deduction *deduction,
+                                   const parameter *formal, wb_template_argument argument,
+                                   const wb_position *at) {
+  t->at.in_angles = true;
+  if (argument.type->owner == deduction->scope) {
+    if (!formal->fallback)
+      wb_reject(t, at, "the template argument `%s` is neither given nor deduced",
+                argument.type->name);
+    t->at.token = formal->fallback;
+    argument = read_argument(t);
+  }
+  if (!argument.is_value || argument.type->kind == WB_TYPE_BLANK) return argument;
+  t->at.token = formal->start;
+  wb_operand value = wb_number(t, argument.type, argument.number);
+  const wb_type *type = wb_deduce_auto(t, wb_read_pointers(t, wb_read_specifiers(t).type), value);
+  if (type->kind != WB_TYPE_UNKNOWN) value = wb_convert(t, value, type);
+  argument.type = value.type;
+  if (!wb_is_number(t, value, &argument.number) && !wb_ir_known(&t->ir, value.value, &argument.number))
+    wb_reject_unknowns(t, at, "a template's argument", NULL);
+  return argument;
+}
+
+wb_scope *wb_end_deduction(wb_translator *t, wb_deduction *deduction, const wb_position *at) {
+  uint32_t count = deduction->arguments.count;
+  uint64_t *key = WB_NEW(t->context, uint64_t, 2 * count + 2), *next = key;
+  *next++ = (uintptr_t)deduction->header;
+  *next++ = (uintptr_t)deduction->home;
+  at = wb_shown(t, at);
+  wb_state saved = wb_visit(t, deduction->header, wb_new_scope(t, deduction->home));
+  const wb_token *before = deduction->header;
+  for (uint32_t i = 0; i < count; i++) {
+    parameter formal = parameter_after(t, before);
+    wb_template_argument *argument = &deduction->arguments.items[i];
+    *argument = settle(t, deduction, &formal, *argument, at);
+    bind_argument(t, t->at.scope, &formal, *argument);
+    *next++ = (uintptr_t)argument->type;
+    *next++ = argument->number;
+    before = formal.end;
+  }
+  void **cell = wb_memo(t, key, (size_t)(next - key) * sizeof *key);
+  if (!*cell) *cell = t->at.scope;
+  t->at = saved;
+  return *cell;
+}
+
+static wb_scope *instance_scope(wb_translator *t, const wb_declaration *declaration, wb_scope *home,
+                                wb_template_arguments *arguments, const wb_position *at) {
+  wb_deduction deduction = wb_begin_deduction(t, declaration->header, home, *arguments, at);
+  wb_scope *scope = wb_end_deduction(t, &deduction, at);
+  *arguments = deduction.arguments;
+  return scope;
+}
+
+static bool has_blank(const wb_type *type) {
+  while (type->base && !type->blank) type = type->base;
+  return type->blank || type->kind == WB_TYPE_BLANK || type->kind == WB_TYPE_PATTERN;
+}
+
+typedef struct matching {
+  wb_translator *t;
+  const wb_symbol *generic;
+  const wb_declaration *primary, *special;
+  wb_template_arguments arguments;
+  const wb_scope *wanted; /* the primary's scope for the arguments */
+  wb_deduction deduction;
+  wb_template_argument pattern;
+  wb_scope *scope;
+} matching;
+
+static void read_pattern(void *argument) {
+  matching *job = argument;
+  job->t->at.in_angles = true;
+  job->pattern = read_argument(job->t);
+}
+
+static void match_specialization(void *argument) {
+  matching *job = argument;
+  wb_translator *t = job->t;
+  const wb_token *list = job->special->at + 1, *before = list;
+  wb_scope *home = job->generic->scope;
+  wb_error why;
+  job->deduction =
+      wb_begin_deduction(t, job->special->header, home, (wb_template_arguments){0}, NULL);
+  wb_state saved = wb_visit(t, list, job->deduction.scope);
+  for (uint32_t i = 0; i < job->arguments.count && has_parameter_after(before); i++) {
+    t->at.token = before + 1;
+    if (wb_attempt(t, read_pattern, job, &why))
+      deduce_argument(t, &job->deduction, job->pattern, job->arguments.items[i]);
+    before = argument_end(before + 1);
+  }
+  t->at.scope = wb_end_deduction(t, &job->deduction, NULL);
+  t->at.token = list;
+  wb_template_arguments meant = wb_read_template_arguments(t);
+  job->scope = instance_scope(t, job->primary, home, &meant, NULL) == job->wanted ? t->at.scope : NULL;
+  t->at = saved;
+}
+
+/* The declaration that these arguments choose; `scope` becomes that of its parameters. */
+static const wb_declaration *specialize(matching job, wb_scope **scope) {
+  const wb_declaration *best = job.primary;
+  uint32_t best_rank = 0;
+  wb_error why;
+  for (job.special = job.generic->declarations; job.special; job.special = job.special->next) {
+    if (!job.special->header) continue;
+    if (!wb_is(job.special->at + 1, "<")) {
+      if (best_rank || best->body || !job.special->body) continue;
+      *scope = instance_scope(job.t, best = job.special, job.generic->scope, &job.arguments, NULL);
+    } else if (wb_attempt(job.t, match_specialization, &job, &why) && job.scope) {
+      uint32_t rank = job.deduction.arguments.count ? 1 + job.deduction.shape : UINT32_MAX;
+      if (rank <= best_rank && best->body) continue;
+      best = job.special, best_rank = rank, *scope = job.scope;
+    }
+  }
+  return best;
+}
+
+static const wb_symbol *type_symbol(wb_translator *t, const wb_symbol *generic, const wb_type *type) {
+  return wb_declare(t, NULL, generic->name, WB_SYMBOL_TYPE, wb_rvalue(type, 0));
+}
+
+static wb_record *new_instance(wb_translator *t, const wb_symbol *generic,
+                               const wb_declaration *declaration, wb_scope *scope,
+                               wb_template_arguments arguments) {
+  const char *name = wb_scoped_name(t, generic->scope, generic->name->text);
+  wb_record *record =
+      wb_new_record(t, scope, wb_instance_name(t, name, arguments), declaration->start);
+  record->generic = generic;
+  record->arguments = arguments;
+  return record;
+}
+
+static const wb_symbol *read_instance(wb_translator *t, const wb_symbol *generic,
+                                      const wb_declaration *declaration, wb_scope *scope) {
+  wb_aside aside = wb_step_aside(t, declaration->start, wb_new_scope(t, scope));
+  t->at.frame = NULL;
+  const wb_symbol *symbol;
+  if (declaration->kind == WB_DECLARED_ALIAS) {
+    symbol = type_symbol(t, generic, wb_read_type(t));
+  } else {
+    wb_define(t, wb_read_indexed(t, declaration), true);
+    symbol = wb_own_symbol(t->at.scope, declaration->name);
+  }
+  wb_step_back(t, &aside);
+  return symbol;
+}
+
+const wb_symbol *wb_instantiate(wb_translator *t, const wb_symbol *generic,
+                                wb_template_arguments arguments, const wb_position *at) {
+  const wb_declaration *primary = generic->declarations;
+  while (!primary->header) primary = primary->next;
+  for (uint32_t i = 0; primary->kind == WB_DECLARED_RECORD && i < arguments.count; i++)
+    if (has_blank(arguments.items[i].type)) {
+      wb_record *pattern = new_instance(t, generic, primary, generic->scope, arguments);
+      pattern->type.kind = WB_TYPE_PATTERN;
+      return type_symbol(t, generic, &pattern->type);
+    }
+  wb_scope *scope = instance_scope(t, primary, generic->scope, &arguments, at);
+  void **cell = wb_memo_pair(t, scope, primary);
+  if (*cell) return *cell;
+  const wb_declaration *chosen = specialize(
+      (matching){.t = t, .generic = generic, .primary = primary, .arguments = arguments, .wanted = scope},
+      &scope);
+  const wb_symbol *symbol =
+      chosen->kind == WB_DECLARED_RECORD
+          ? type_symbol(t, generic, &new_instance(t, generic, chosen, scope, arguments)->type)
+          : read_instance(t, generic, chosen, scope);
+  return *cell = (void *)symbol;
+}
