@@ -189,7 +189,8 @@ static wb_value operand_as(wb_translator *t, wb_operand operand, const wb_type *
 
 static wb_operand with_unknown_struct(wb_translator *t, wb_operand a, wb_operand b) {
   const wb_type *type = a.type->kind == WB_TYPE_UNKNOWN ? a.type : b.type;
-  return wb_rvalue(type, wb_unknown_value(t, type->unknowns, 64, wb_gather(t, a, wb_gather(t, b, 0))));
+  return wb_rvalue(type,
+                   wb_unknown_value(t, type->unknowns, 64, wb_gather(t, a, wb_gather(t, b, 0))));
 }
 
 wb_operand wb_arithmetic(wb_translator *t, const char *sign, wb_operand a, wb_operand b,
@@ -224,7 +225,8 @@ wb_operand wb_arithmetic(wb_translator *t, const char *sign, wb_operand a, wb_op
 }
 
 wb_operand wb_unary_arithmetic(wb_translator *t, char sign, wb_operand operand) {
-  if (sign == '!') return wb_rvalue(&wb_bool, wb_ir_with(&t->ir, WB_IR_XOR, wb_truth(t, operand), 1));
+  if (sign == '!')
+    return wb_rvalue(&wb_bool, wb_ir_with(&t->ir, WB_IR_XOR, wb_truth(t, operand), 1));
   wb_operand read = scalar_operand(t, operand);
   const wb_type *type = wb_promoted(read.type);
   if (!is_scalar(type) || (sign != '+' && type->kind == WB_TYPE_POINTER) ||

@@ -33,12 +33,15 @@ static bool is(const instruction *x, const char *prefix) {
   return !strncmp(x->text, prefix, length) && (!x->text[length] || x->text[length] == '.');
 }
 
-static const wb_type *register_type(unsigned bits) { return bits > 32 ? &wb_unsigned_long : &wb_unsigned; }
+static const wb_type *register_type(unsigned bits) {
+  return bits > 32 ? &wb_unsigned_long : &wb_unsigned;
+}
 
 static binding *numbered(assembly *a, const wb_token *token) {
   if (!wb_is(token, "%") || token[1].kind != WB_TOKEN_NUMBER) return NULL;
   unsigned long index = strtoul(token[1].name->text, NULL, 10);
-  if (index >= a->numbered.count) wb_reject(a->t, &a->position, "the asm has no operand %%%lu", index);
+  if (index >= a->numbered.count)
+    wb_reject(a->t, &a->position, "the asm has no operand %%%lu", index);
   return &a->numbered.items[index];
 }
 
@@ -54,8 +57,10 @@ static wb_value special_register(assembly *a, const wb_token *name) {
   if (!wb_is_any(name, "lanemask_lt lanemask_le lanemask_gt lanemask_ge"))
     return wb_opaque(a->t, &wb_unsigned, name->name->text, &a->position, 0).value;
   bool with_own = wb_is_any(name, "lanemask_le lanemask_gt");
-  wb_value below = wb_ir_with(ir, WB_IR_SUB, wb_ir_binary(ir, WB_IR_SHL, wb_ir_constant(ir, 32, 1u + with_own), lane), 1);
-  return wb_is_any(name, "lanemask_lt lanemask_le") ? below : wb_ir_with(ir, WB_IR_XOR, below, UINT32_MAX);
+  wb_value below = wb_ir_with(
+      ir, WB_IR_SUB, wb_ir_binary(ir, WB_IR_SHL, wb_ir_constant(ir, 32, 1u + with_own), lane), 1);
+  return wb_is_any(name, "lanemask_lt lanemask_le") ? below
+                                                    : wb_ir_with(ir, WB_IR_XOR, below, UINT32_MAX);
 }
 
 /* A register or a number, as wide as it is. */
@@ -75,7 +80,8 @@ static wb_value value_of(assembly *a, const wb_token *token) {
 }
 
 static wb_value sized(assembly *a, wb_value value, unsigned bits, bool is_signed) {
-  return wb_ir_resize(&a->t->ir, value, WB_MIN(bits, wb_ir_bits(&a->t->ir, value)), is_signed, bits);
+  return wb_ir_resize(&a->t->ir, value, WB_MIN(bits, wb_ir_bits(&a->t->ir, value)), is_signed,
+                      bits);
 }
 
 static void assign(assembly *a, const wb_token *token, wb_value value) {
@@ -85,7 +91,8 @@ static void assign(assembly *a, const wb_token *token, wb_value value) {
   token += !bound && wb_is(token, "%");
   if (!bound && !wb_own_symbol(a->named, token->name))
     wb_declare(t, a->named, token->name, WB_SYMBOL_VALUE, wb_temporary(t, type, &a->position));
-  wb_write(t, bound ? bound->place : wb_own_symbol(a->named, token->name)->operand, wb_rvalue(type, value));
+  wb_write(t, bound ? bound->place : wb_own_symbol(a->named, token->name)->operand,
+           wb_rvalue(type, value));
 }
 
 /* The registers of an operand are walked so: one, or each of those in braces. */
@@ -123,12 +130,14 @@ static wb_operand place_at(assembly *a, const instruction *x, uint32_t index, bo
   unsigned bits = wb_ir_bits(&t->ir, address);
   for (const wb_token *token = open + 2; !wb_closes(token); token = wb_after(token))
     if (wb_is(token, "+") || (wb_is(token, "-") && !wb_is(token - 1, "+")))
-      address = wb_ir_binary(&t->ir, WB_IR_ADD, address, sized(a, value_of(a, token + wb_is(token, "+")), bits, true));
+      address = wb_ir_binary(&t->ir, WB_IR_ADD, address,
+                             sized(a, value_of(a, token + wb_is(token, "+")), bits, true));
   /* A 32-bit address can only be a shared one. */
   if (is_shared || bits == 32) address = wb_shared_address(t, address);
   const binding *bound = numbered(a, open + 1);
-  return wb_place(wb_qualified(t, &wb_char, has(x, "volatile") || a->is_volatile ? WB_IS_VOLATILE : 0),
-                  address, bound ? bound->place.position : a->position);
+  return wb_place(
+      wb_qualified(t, &wb_char, has(x, "volatile") || a->is_volatile ? WB_IS_VOLATILE : 0), address,
+      bound ? bound->place.position : a->position);
 }
 
 static bool names_shared(const instruction *x) { return strstr(x->text, ".shared") != NULL; }
@@ -141,13 +150,16 @@ static void load_or_store(assembly *a, const instruction *x, bool stores) {
   uint32_t lanes = has(x, "v8") ? 8 : has(x, "v4") ? 4 : has(x, "v2") ? 2 : 1, offset = 0;
   uint32_t label = wb_label_at(t, &place.position, NULL);
   unsigned bits = x->size > 4 ? 64 : 32;
-  wb_value access = has(x, "global") ? 0 : wb_request_at(t, stores ? WB_STORE : WB_LOAD, lanes * x->size, place);
+  wb_value access =
+      has(x, "global") ? 0 : wb_request_at(t, stores ? WB_STORE : WB_LOAD, lanes * x->size, place);
   for (const wb_token *one = first_of(data); one; one = next_of(data, one), offset += x->size) {
     wb_value address = wb_ir_with(&t->ir, WB_IR_ADD, place.value, offset);
     if (stores)
       wb_ir_store(&t->ir, access, address, x->size, sized(a, value_of(a, one), bits, false), label);
     else
-      assign(a, one, wb_ir_resize(&t->ir, wb_ir_load(&t->ir, access, address, x->size, label), x->size * 8, x->is_signed, bits));
+      assign(a, one,
+             wb_ir_resize(&t->ir, wb_ir_load(&t->ir, access, address, x->size, label), x->size * 8,
+                          x->is_signed, bits));
   }
 }
 
@@ -167,16 +179,17 @@ static void copy_async(assembly *a, const instruction *x) {
   if (x->count < 3 || !wb_ir_known(&a->t->ir, value_of(a, x->operands[2]), &size) ||
       (size != 4 && size != 8 && size != 16))
     wb_reject(a->t, &a->position, "cp.async's size must be the constant 4, 8 or 16");
-  wb_store_unknown(a->t, has(x, "cg") ? WB_CP_ASYNC_CG : WB_CP_ASYNC_CA, (uint32_t)size, place_at(a, x, 0, true));
+  wb_store_unknown(a->t, has(x, "cg") ? WB_CP_ASYNC_CG : WB_CP_ASYNC_CA, (uint32_t)size,
+                   place_at(a, x, 0, true));
 }
 
 /* The C operator that does the same on integers, or NULL. */
 static const char *operator_of(const instruction *x) {
   static const char table[][2][8] = {
-      {"add", "+"},      {"sub", "-"},      {"mul.lo", "*"},   {"mad.lo", "*"},   {"and", "&"},
-      {"or", "|"},       {"xor", "^"},      {"shl", "<<"},     {"shr", ">>"},     {"min", "mn"},
-      {"max", "mx"},     {"setp.eq", "=="}, {"setp.ne", "!="}, {"setp.lt", "<"},  {"setp.le", "<="},
-      {"setp.gt", ">"},  {"setp.ge", ">="}};
+      {"add", "+"},     {"sub", "-"},      {"mul.lo", "*"},   {"mad.lo", "*"},  {"and", "&"},
+      {"or", "|"},      {"xor", "^"},      {"shl", "<<"},     {"shr", ">>"},    {"min", "mn"},
+      {"max", "mx"},    {"setp.eq", "=="}, {"setp.ne", "!="}, {"setp.lt", "<"}, {"setp.le", "<="},
+      {"setp.gt", ">"}, {"setp.ge", ">="}};
   for (size_t i = 0; i < WB_COUNT_OF(table); i++)
     if (is(x, table[i][0]) && !strchr(x->text + strlen(table[i][0]) + 1, '.') &&
         x->count == 3u + is(x, "mad"))
@@ -185,16 +198,20 @@ static const char *operator_of(const instruction *x) {
 }
 
 static wb_operand typed(assembly *a, const instruction *x, uint32_t index) {
-  const wb_type *type = !x->is_signed ? register_type(x->size * 8) : x->size > 4 ? &wb_long : &wb_int;
+  const wb_type *type = !x->is_signed ? register_type(x->size * 8)
+                        : x->size > 4 ? &wb_long
+                                      : &wb_int;
   return wb_rvalue(type, sized(a, value_of(a, x->operands[index]), wb_bits_of(type), x->is_signed));
 }
 
 /* What an instruction that is followed gives its one destination, or 0. */
 static wb_value computed(assembly *a, const instruction *x) {
   wb_translator *t = a->t;
-  if (x->count < 2 || x->operands[0]->reach || x->operands[1]->reach || wb_is(wb_item_end(x->operands[0]) - 2, "|"))
+  if (x->count < 2 || x->operands[0]->reach || x->operands[1]->reach ||
+      wb_is(wb_item_end(x->operands[0]) - 2, "|"))
     return 0;
-  if (is(x, "cvta.to.shared")) return sized(a, sized(a, value_of(a, x->operands[1]), 32, false), x->size * 8, false);
+  if (is(x, "cvta.to.shared"))
+    return sized(a, sized(a, value_of(a, x->operands[1]), 32, false), x->size * 8, false);
   if (is(x, "cvta.shared")) return wb_shared_address(t, value_of(a, x->operands[1]));
   if (is(x, "mov") || is(x, "cvta") || wb_listed("cvt.u32.u64 cvt.u64.u32 cvt.s64.s32", x->text))
     return typed(a, x, 1).value;
@@ -204,18 +221,22 @@ static wb_value computed(assembly *a, const instruction *x) {
   }
   const char *sign = x->is_float || x->size < 4 ? NULL : operator_of(x);
   if (!sign) return 0;
-  wb_operand left = typed(a, x, 1), result = wb_arithmetic(t, sign, left, typed(a, x, 2), &a->position);
-  return is(x, "mad") ? wb_arithmetic(t, "+", result, typed(a, x, 3), &a->position).value : result.value;
+  wb_operand left = typed(a, x, 1),
+             result = wb_arithmetic(t, sign, left, typed(a, x, 2), &a->position);
+  return is(x, "mad") ? wb_arithmetic(t, "+", result, typed(a, x, 3), &a->position).value
+                      : result.value;
 }
 
 static void other_instruction(assembly *a, const instruction *x) {
   wb_translator *t = a->t;
-  bool is_modelled = !names_shared(x) && !is(x, "wgmma.mma_async") && !is(x, "tcgen05") && !is(x, "mbarrier");
+  bool is_modelled =
+      !names_shared(x) && !is(x, "wgmma.mma_async") && !is(x, "tcgen05") && !is(x, "mbarrier");
   if (!is_modelled) wb_emit_effect(t, WB_IR_UNMODELLED, 0, &a->position, x->text);
   for (uint32_t i = 0; is_modelled && !has(x, "global") && i < x->count; i++)
     if (wb_is(x->operands[i], "["))
       wb_emit_effect(t, WB_IR_ESCAPE, place_at(a, x, i, false).value, &a->position, x->text);
-  bool has_result = x->count && !wb_is(x->operands[0], "[") && x->operands[0]->kind != WB_TOKEN_NUMBER;
+  bool has_result =
+      x->count && !wb_is(x->operands[0], "[") && x->operands[0]->kind != WB_TOKEN_NUMBER;
   wb_value from = gather(a, x, has_result);
   if (has_result && (is(x, "wgmma") || is(x, "atom"))) wb_keep(t, gather(a, x, 0));
   if (has_result)
@@ -231,8 +252,10 @@ static void perform(assembly *a, const instruction *x) {
   if (is(x, "bra") || is(x, "call"))
     a->has_branch = true;
   else if ((is(x, "bar") || is(x, "barrier")) && !has(x, "red"))
-    wb_emit_effect(t, has(x, "warp") || has(x, "arrive") ? WB_IR_FENCE : WB_IR_BARRIER, 0, &a->position, NULL);
-  else if (is(x, "fence") || is(x, "membar") || strstr(x->text, "_group") || is(x, "cp.async.wait_all"))
+    wb_emit_effect(t, has(x, "warp") || has(x, "arrive") ? WB_IR_FENCE : WB_IR_BARRIER, 0,
+                   &a->position, NULL);
+  else if (is(x, "fence") || is(x, "membar") || strstr(x->text, "_group") ||
+           is(x, "cp.async.wait_all"))
     wb_emit_effect(t, WB_IR_FENCE, 0, &a->position, NULL);
   else if (is(x, "exit") || is(x, "trap"))
     t->ir.block = wb_ir_new_block(&t->ir);
@@ -266,7 +289,8 @@ static instruction read_instruction(assembly *a, const wb_token *token) {
     x.is_float = dot[1] == 'f' || dot[2] == 'f';
   }
   if (is(&x, "cvt.u32.u64")) x.size = 4;
-  for (; !wb_closes(token) && !wb_is(token, ";") && x.count < MOST_OPERANDS; token += wb_is(token, ",")) {
+  for (; !wb_closes(token) && !wb_is(token, ";") && x.count < MOST_OPERANDS;
+       token += wb_is(token, ",")) {
     x.operands[x.count++] = token;
     token = wb_item_end(token);
   }
@@ -279,7 +303,8 @@ static void guarded_instruction(assembly *a, const wb_token *token) {
   uint32_t join = 0;
   if (wb_is(token, "@")) {
     bool negates = wb_is(++token, "!");
-    wb_value holds = wb_ir_with(&t->ir, negates ? WB_IR_EQ : WB_IR_NE, value_of(a, token += negates), 0);
+    wb_value holds =
+        wb_ir_with(&t->ir, negates ? WB_IR_EQ : WB_IR_NE, value_of(a, token += negates), 0);
     wb_go_on_if(t, holds, join = wb_ir_new_block(&t->ir), &a->position);
     for (token += wb_is(token, "%"); !wb_closes(token) && !(++token)->spaced;) continue;
   }
@@ -313,14 +338,17 @@ static void read_bindings(assembly *a, bool are_outputs) {
     wb_operand operand = wb_expression(t);
     wb_expect(t, ")");
     const wb_type *type = register_type(strpbrk(constraint, "ld") ? 64 : 32);
-    binding bound = {wb_temporary(t, type, &operand.position), are_outputs ? operand : (wb_operand){0}};
+    binding bound = {wb_temporary(t, type, &operand.position),
+                     are_outputs ? operand : (wb_operand){0}};
     if (!are_outputs || strchr(constraint, '+')) {
       wb_operand read = wb_read(t, operand);
       wb_value value = read.type->kind == WB_TYPE_RECORD ? wb_gather(t, read, 0) : read.value;
       if (!value) wb_reject(t, &operand.position, "an asm operand needs a value");
       value = sized(a, value, wb_bits_of(type), read.type->is_signed);
-      if (!are_outputs && strchr(constraint, 'n')) bound.place = wb_rvalue(type, value);
-      else wb_write(t, bound.place, wb_rvalue(type, value));
+      if (!are_outputs && strchr(constraint, 'n'))
+        bound.place = wb_rvalue(type, value);
+      else
+        wb_write(t, bound.place, wb_rvalue(type, value));
     }
     WB_PUSH(t->context, a->numbered, bound);
   }
@@ -335,15 +363,18 @@ static void write_outputs(assembly *a) {
     if (a->has_branch || wb_is_aggregate(output.type))
       value = wb_opaque(t, wb_plain(output.type), "inline assembly", &a->position, value.value);
     else if (output.type->kind == WB_TYPE_FLOAT)
-      value = wb_rvalue(wb_plain(output.type), sized(a, value.value, wb_bits_of(output.type), false));
+      value =
+          wb_rvalue(wb_plain(output.type), sized(a, value.value, wb_bits_of(output.type), false));
     wb_write(t, output, value);
   }
 }
 
 /* "asm" "volatile"? "(" text (":" outputs (":" inputs (":" clobbers)?)?)? ")" ";" */
 void wb_assembly_statement(wb_translator *t) {
-  assembly a = {.t = t, .position = *wb_shown(t, &wb_next(t)->position), .named = wb_new_scope(t, NULL)};
-  while (t->at.token->name->word == WB_WORD_SPECIFIER) a.is_volatile |= wb_next(t)->name->detail == WB_IS_VOLATILE;
+  assembly a = {
+      .t = t, .position = *wb_shown(t, &wb_next(t)->position), .named = wb_new_scope(t, NULL)};
+  while (t->at.token->name->word == WB_WORD_SPECIFIER)
+    a.is_volatile |= wb_next(t)->name->detail == WB_IS_VOLATILE;
   wb_expect(t, "(");
   const char *text = wb_string_literal(t);
   bool clobbers_memory = false;
@@ -356,7 +387,8 @@ void wb_assembly_statement(wb_translator *t) {
   wb_expect(t, ")");
   wb_expect(t, ";");
   wb_text plain = {.context = t->context};
-  for (const char *at = text; wb_text_append(&plain, at, *at != 0), *at; at++) at += at[0] == '%' && at[1] == '%';
+  for (const char *at = text; wb_text_append(&plain, at, *at != 0), *at; at++)
+    at += at[0] == '%' && at[1] == '%';
   uint32_t sites = t->ir.function->sites.count;
   run_text(&a, wb_tokens_of(t, "inline assembly", plain.chars));
   if (a.has_branch && t->ir.function->sites.count != sites)

@@ -22,7 +22,8 @@ static bool bind_arguments(wb_translator *t, const wb_call *call, wb_scope *scop
     wb_declarator declarator = callee->formals.items[i].declarator;
     wb_operand argument = first + i < call->arguments.count ? call->arguments.items[first + i]
                                                             : default_argument(t, callee, i);
-    if (declarator.type->kind != WB_TYPE_REFERENCE && !argument.list) argument = wb_read(t, argument);
+    if (declarator.type->kind != WB_TYPE_REFERENCE && !argument.list)
+      argument = wb_read(t, argument);
     all_constant &= is_constant(t, argument);
     wb_bind(t, scope, declarator, argument);
   }
@@ -57,7 +58,8 @@ static wb_operand inline_call(wb_translator *t, const wb_call *call) {
   refuse_open_recursion(t, call);
   wb_operand object = callee->owner ? bind_object(t, call, scope) : (wb_operand){0};
   bool all_constant = bind_arguments(t, call, scope);
-  wb_frame frame = {t->at.frame, declaration, callee->scope, callee->result, .exit = wb_new_target(t)};
+  wb_frame frame = {t->at.frame, declaration, callee->scope, callee->result,
+                    .exit = wb_new_target(t)};
   wb_state saved = wb_visit(t, wb_after(declaration->parameters), scope);
   if (call->position.file) t->at.caller = &call->position;
   t->at.frame = &frame;
@@ -77,8 +79,8 @@ static wb_operand inline_call(wb_translator *t, const wb_call *call) {
 static void find_definition(wb_translator *t, wb_call *call) {
   const wb_callee prototype = call->best;
   if (call->is_operator || call->arguments.count == prototype.formals.count) return;
-  call->arguments.items = wb_duplicate(t->context, call->arguments.items, call->arguments.count,
-                                       sizeof(wb_operand));
+  call->arguments.items =
+      wb_duplicate(t->context, call->arguments.items, call->arguments.count, sizeof(wb_operand));
   call->arguments.capacity = call->arguments.count;
   while (call->arguments.count < prototype.formals.count) {
     wb_operand argument = default_argument(t, &prototype, call->arguments.count);
@@ -147,7 +149,7 @@ static wb_operand call_intrinsic(wb_translator *t, const wb_call *call) {
   return wb_integer_intrinsic(t, call->name->text, arguments, &call->position);
 }
 
-wb_operand wb_call_path(wb_translator *t, const wb_path *path) {
+wb_operand wb_call_path(wb_translator *t, const wb_mention *path) {
   const wb_symbol *symbol = path->symbol;
   wb_call call = {.name = path->last->name, .given = path->arguments};
   call.arguments = wb_read_arguments(t);
@@ -167,7 +169,8 @@ wb_operand wb_call_path(wb_translator *t, const wb_path *path) {
   if (builtin && builtin->kind == WB_SYMBOL_INTRINSIC && !fits_well &&
       !(call.best.declaration && wb_spells(call.name, "swizzle")))
     return call_intrinsic(t, &call);
-  if (call.best.declaration || symbol->kind != WB_SYMBOL_UNDECLARED) return wb_complete_call(t, &call);
+  if (call.best.declaration || symbol->kind != WB_SYMBOL_UNDECLARED)
+    return wb_complete_call(t, &call);
   const wb_type *type = wb_undeclared_type(t, path);
   return wb_unseen_call(t, type, type->name, &call.position, call.arguments);
 }
@@ -178,7 +181,8 @@ bool wb_call_operator(wb_translator *t, const char *sign, wb_operands operands,
   if (!first->record && !last->record) return false;
   char name[16] = "operator";
   memcpy(name + strlen(name), sign, strlen(sign) + 1);
-  wb_call call = {.name = wb_name_of(t, name), .position = *at, .arguments = operands, .is_operator = true};
+  wb_call call = {
+      .name = wb_name_of(t, name), .position = *at, .arguments = operands, .is_operator = true};
   const wb_symbol *visible = wb_lookup(t, call.name);
   wb_consider(t, &call, visible);
   consider_by_arguments(t, &call, visible);
@@ -186,14 +190,17 @@ bool wb_call_operator(wb_translator *t, const char *sign, wb_operands operands,
     if (call.why_not && call.why_not->status == WB_UNSUPPORTED) wb_reject_call(t, &call);
     return false;
   }
-  bool is_copy = !strcmp(sign, "=") && (operands.items[1].list || wb_plain(first) == wb_plain(last));
+  bool is_copy =
+      !strcmp(sign, "=") && (operands.items[1].list || wb_plain(first) == wb_plain(last));
   if (is_copy && call.best.cost >= 8 * WB_INEXACT_FIT) return false;
   *result = wb_complete_call(t, &call);
   return true;
 }
 
 wb_operand wb_call_conversion(wb_translator *t, wb_operand object, const wb_type *type) {
-  wb_call call = {.name = wb_name_of(t, "operator"), .position = object.position, .object = object,
+  wb_call call = {.name = wb_name_of(t, "operator"),
+                  .position = object.position,
+                  .object = object,
                   .wanted = wb_plain(type)};
   wb_consider(t, &call, wb_lookup_in(t, wb_members(t, object.type->record), call.name));
   return call.best.declaration ? wb_complete_call(t, &call) : (wb_operand){0};

@@ -15,7 +15,8 @@ typedef struct fork {
 static bool is_harmless(const wb_translator *t, const wb_instruction *made) {
   uint64_t number;
   if (wb_ir_is_division(made->opcode)) return wb_ir_known(&t->ir, made->b, &number) && number;
-  if (made->opcode != WB_IR_LOAD) return wb_ir_is_pure(made->opcode) || made->opcode == WB_IR_UNKNOWN;
+  if (made->opcode != WB_IR_LOAD)
+    return wb_ir_is_pure(made->opcode) || made->opcode == WB_IR_UNKNOWN;
   return wb_is_local(t, made->a);
 }
 
@@ -31,7 +32,9 @@ static fork begin_fork(wb_translator *t, wb_value condition) {
   return (fork){condition, t->ir.block, t->ir.function->instructions.count, {{0}}};
 }
 
-static void begin_arm(wb_translator *t, arm *way) { way->entry = t->ir.block = wb_ir_new_block(&t->ir); }
+static void begin_arm(wb_translator *t, arm *way) {
+  way->entry = t->ir.block = wb_ir_new_block(&t->ir);
+}
 
 static void end_arm(wb_translator *t, arm *way, wb_operand operand, bool wants_place) {
   bool is_lvalue = operand.is_place && !operand.is_temporary && operand.type->kind != WB_TYPE_ARRAY;
@@ -101,8 +104,8 @@ static const wb_type *type_of_choice(wb_translator *t, const wb_type *a, const w
   if (a == b || a->kind == WB_TYPE_VOID || b->kind == WB_TYPE_VOID)
     return a->kind == WB_TYPE_VOID ? a : b;
   if (a->kind == WB_TYPE_POINTER && b->kind == WB_TYPE_POINTER)
-    return wb_pointer_to(t, wb_qualified(t, a->base->kind == WB_TYPE_VOID ? b->base : a->base,
-                                         b->base->qualifiers));
+    return wb_pointer_to(
+        t, wb_qualified(t, a->base->kind == WB_TYPE_VOID ? b->base : a->base, b->base->qualifiers));
   if (a->kind == WB_TYPE_POINTER || a->kind == WB_TYPE_RECORD) return a;
   return b->kind == WB_TYPE_POINTER || b->kind == WB_TYPE_RECORD ? b : wb_common_type(a, b);
 }
@@ -147,10 +150,11 @@ wb_operand wb_conditional(wb_translator *t) {
   wb_value condition = wb_truth(t, operand);
   uint64_t known;
   wb_descend(t);
-  operand = wb_ir_known(&t->ir, condition, &known)
-                ? known_choice(t, known != 0)
-                : open_choice(t, condition, t->at.frame && (t->at.wants_place || is_assigned(first)),
-                              &first->position);
+  operand =
+      wb_ir_known(&t->ir, condition, &known)
+          ? known_choice(t, known != 0)
+          : open_choice(t, condition, t->at.frame && (t->at.wants_place || is_assigned(first)),
+                        &first->position);
   t->at.depth--;
   if (!operand.is_place) operand.position = wb_span(t, first);
   return operand;

@@ -20,7 +20,7 @@ static bool declarator_follows(const wb_token *token) {
 bool wb_sees_declaration(wb_translator *t) {
   const wb_token *next = t->at.token + 1;
   if (wb_sees_path(t)) {
-    const wb_path *path = wb_peek_path(t);
+    const wb_mention *path = wb_peek_path(t);
     wb_symbol_kind kind = path->symbol->kind;
     next = path->end;
     if (kind != WB_SYMBOL_TYPE) return kind == WB_SYMBOL_UNDECLARED && declarator_follows(next);
@@ -39,7 +39,8 @@ static void read_alignment(wb_translator *t, uint32_t *alignment) {
                                    : wb_constant_expression(t, "an alignment");
   t->at.in_angles = in_angles;
   if (bytes > LARGEST_ALIGNMENT || bytes & (bytes - 1))
-    wb_reject(t, &open->position, "an alignment must be a power of two up to %d", LARGEST_ALIGNMENT);
+    wb_reject(t, &open->position, "an alignment must be a power of two up to %d",
+              LARGEST_ALIGNMENT);
   *alignment = WB_MAX(*alignment, (uint32_t)bytes);
 }
 
@@ -116,7 +117,7 @@ static bool type_follows(wb_translator *t) {
 }
 
 static void read_named_type(wb_translator *t, wb_specifiers *specifiers) {
-  wb_path path = wb_read_path(t);
+  wb_mention path = wb_read_path(t);
   if (path.symbol->kind == WB_SYMBOL_TYPE) {
     specifiers->type = path.symbol->operand.type;
     return;
@@ -166,7 +167,8 @@ wb_specifiers wb_read_specifiers(wb_translator *t) {
 const wb_type *wb_read_pointers(wb_translator *t, const wb_type *type) {
   while (wb_is_any(t->at.token, "* & &&")) {
     const wb_token *token = wb_next(t);
-    type = wb_is(token, "*") ? wb_pointer_to(t, type) : wb_reference_to(t, type, wb_is(token, "&&"));
+    type =
+        wb_is(token, "*") ? wb_pointer_to(t, type) : wb_reference_to(t, type, wb_is(token, "&&"));
     /* Of two names in a row, the first is `restrict` under some macro. */
     while (t->at.token->name->word == WB_WORD_SPECIFIER ||
            (wb_is_identifier(t->at.token) && wb_is_identifier(t->at.token + 1)))

@@ -18,7 +18,9 @@ static wb_value gather_all(wb_translator *t, const wb_call *call) {
 void wb_emit_effect(wb_translator *t, wb_opcode opcode, wb_value operand, const wb_position *at,
                     const char *name) {
   if (!t->at.dead)
-    wb_ir_emit(&t->ir, (wb_instruction){.opcode = (uint8_t)opcode, .a = operand, .label = wb_label_at(t, at, name)});
+    wb_ir_emit(&t->ir, (wb_instruction){.opcode = (uint8_t)opcode,
+                                        .a = operand,
+                                        .label = wb_label_at(t, at, name)});
 }
 
 static wb_operand effect(wb_translator *t, const wb_call *call, unsigned opcode) {
@@ -30,7 +32,8 @@ static wb_operand effect(wb_translator *t, const wb_call *call, unsigned opcode)
 static wb_operand named_effect(wb_translator *t, const wb_call *call, unsigned opcode) {
   const wb_operand *given = arguments_of(t, call, opcode == WB_IR_ESCAPE ? 2 : 1);
   uint64_t offset;
-  const wb_object *text = &t->ir.function->objects.items[wb_ir_object_at(t->ir.function, given[0].value, &offset)];
+  const wb_object *text =
+      &t->ir.function->objects.items[wb_ir_object_at(t->ir.function, given[0].value, &offset)];
   wb_emit_effect(t, (wb_opcode)opcode, opcode == WB_IR_ESCAPE ? wb_read(t, given[1]).value : 0,
                  &call->position, text->initial ? (const char *)text->initial : "?");
   return nothing();
@@ -54,7 +57,9 @@ static wb_operand input(wb_translator *t, const wb_call *call, unsigned which) {
 
 static wb_operand ballot(wb_translator *t, const wb_call *call, unsigned opcode) {
   wb_value truth = wb_truth(t, arguments_of(t, call, 1)[0]);
-  return wb_rvalue(&wb_unsigned, wb_ir_emit(&t->ir, (wb_instruction){.opcode = (uint8_t)opcode, .bits = 32, .a = truth}));
+  return wb_rvalue(
+      &wb_unsigned,
+      wb_ir_emit(&t->ir, (wb_instruction){.opcode = (uint8_t)opcode, .bits = 32, .a = truth}));
 }
 
 static wb_value shuffled(wb_translator *t, wb_value value, wb_value lane, const wb_position *at) {
@@ -76,14 +81,16 @@ static wb_operand shuffle(wb_translator *t, const wb_call *call, unsigned varian
   const wb_type *piece = wb_alignment_of(t, value.type) < 4 ? &wb_unsigned_char : &wb_unsigned;
   for (uint32_t at = 0; at < wb_size_of(t, value.type); at += piece->size) {
     wb_value bits = wb_read(t, wb_part(t, value, piece, at)).value;
-    wb_write(t, wb_part(t, result, piece, at), wb_rvalue(piece, shuffled(t, bits, lane, &call->position)));
+    wb_write(t, wb_part(t, result, piece, at),
+             wb_rvalue(piece, shuffled(t, bits, lane, &call->position)));
   }
   return result;
 }
 
 static wb_operand uniform(wb_translator *t, const wb_call *call, unsigned doubt) {
   uint32_t label = wb_label_at(t, &call->position, "a vote of the block");
-  return wb_rvalue(&wb_int, wb_ir_unknown(&t->ir, 32, (wb_doubt)doubt, label, gather_all(t, call), 0));
+  return wb_rvalue(&wb_int,
+                   wb_ir_unknown(&t->ir, 32, (wb_doubt)doubt, label, gather_all(t, call), 0));
 }
 
 static const wb_type *given_type(wb_translator *t, const wb_call *call) {
@@ -93,12 +100,14 @@ static const wb_type *given_type(wb_translator *t, const wb_call *call) {
 
 static wb_operand opaque(wb_translator *t, const wb_call *call, unsigned variant) {
   (void)variant;
-  return wb_opaque(t, given_type(t, call), "a built-in operation", &call->position, gather_all(t, call));
+  return wb_opaque(t, given_type(t, call), "a built-in operation", &call->position,
+                   gather_all(t, call));
 }
 
 static wb_operand is_of_kind(wb_translator *t, const wb_call *call, unsigned kind) {
   const wb_type *type = given_type(t, call);
-  if (type->kind == WB_TYPE_UNKNOWN) return wb_rvalue(&wb_bool, wb_unknown_value(t, type->unknowns, 32, 0));
+  if (type->kind == WB_TYPE_UNKNOWN)
+    return wb_rvalue(&wb_bool, wb_unknown_value(t, type->unknowns, 32, 0));
   return wb_number(t, &wb_bool, type->kind == kind && !type->record);
 }
 
@@ -125,7 +134,8 @@ static wb_operand to_generic(wb_translator *t, const wb_call *call, unsigned var
 /* What a pointer argument points at. `&tile[i]` stands at `tile[i]`. */
 static wb_operand pointee(wb_translator *t, wb_operand pointer) {
   wb_position at = pointer.position;
-  if (at.file && at.length > 1 && at.file->text[at.offset] == '&') at.offset++, at.column++, at.length--;
+  if (at.file && at.length > 1 && at.file->text[at.offset] == '&')
+    at.offset++, at.column++, at.length--;
   return wb_dereference(t, pointer, &at);
 }
 
@@ -140,7 +150,8 @@ static wb_operand copy_async(wb_translator *t, const wb_call *call, unsigned var
   uint64_t size;
   if (!wb_is_number(t, wb_read(t, given[2]), &size) || (size != 4 && size != 8 && size != 16))
     wb_reject(t, &call->position, "an asynchronous copy's size must be the constant 4, 8 or 16");
-  wb_store_unknown(t, size == 16 ? WB_CP_ASYNC_CG : WB_CP_ASYNC_CA, (uint32_t)size, pointee(t, given[0]));
+  wb_store_unknown(t, size == 16 ? WB_CP_ASYNC_CG : WB_CP_ASYNC_CA, (uint32_t)size,
+                   pointee(t, given[0]));
   return nothing();
 }
 
@@ -160,11 +171,13 @@ static wb_operand atomic(wb_translator *t, const wb_call *call, unsigned kind) {
   bool adds = kind <= SUBTRACTS && type->kind == WB_TYPE_INTEGER;
   wb_value operand = adds ? wb_convert(t, given[1], type).value : wb_gather(t, given[1], 0);
   if (kind == COMPARES) operand = wb_gather(t, given[2], operand);
-  if (adds && kind == SUBTRACTS) operand = wb_unary_arithmetic(t, '-', wb_rvalue(type, operand)).value;
+  if (adds && kind == SUBTRACTS)
+    operand = wb_unary_arithmetic(t, '-', wb_rvalue(type, operand)).value;
   if (!adds) wb_keep(t, operand);
   uint32_t size = type->kind == WB_TYPE_UNKNOWN ? 4 : wb_size_of(t, type);
   if (size > 16 || size & (size - 1))
-    wb_reject(t, &call->position, "`%s` does not apply to `%s`", call->name->text, wb_type_name(t, type));
+    wb_reject(t, &call->position, "`%s` does not apply to `%s`", call->name->text,
+              wb_type_name(t, type));
   wb_value access = wb_request_at(t, atomic_op(type, kind), size, place);
   wb_value old = wb_ir_emit(&t->ir, (wb_instruction){.opcode = WB_IR_ATOMIC,
                                                      .bits = size > 4 ? 64 : 32,
@@ -174,7 +187,8 @@ static wb_operand atomic(wb_translator *t, const wb_call *call, unsigned kind) {
                                                      .label = wb_label_at(t, &place.position, NULL),
                                                      .immediate = size});
   bool is_plain = wb_is_arithmetic(type);
-  return is_plain ? wb_rvalue(type, old) : wb_opaque(t, type, call->name->text, &call->position, old);
+  return is_plain ? wb_rvalue(type, old)
+                  : wb_opaque(t, type, call->name->text, &call->position, old);
 }
 
 static uint32_t known_alignment(wb_translator *t, wb_operand place) {
@@ -212,7 +226,8 @@ static const struct device_function {
     {"__syncthreads __barrier_sync", effect, WB_IR_BARRIER},
     {"__syncwarp __threadfence __threadfence_block __threadfence_system __nanosleep "
      "__pipeline_commit __pipeline_wait_prior cudaGridDependencySynchronize "
-     "cudaTriggerProgrammaticLaunchCompletion", effect, WB_IR_FENCE},
+     "cudaTriggerProgrammaticLaunchCompletion",
+     effect, WB_IR_FENCE},
     {"printf assert __wb_keep surf1Dwrite surf2Dwrite surf3Dwrite", use_arguments, true},
     {"__builtin_assume __assume __builtin_unreachable __prof_trigger", use_arguments, false},
     {"__trap __brkpt", end_thread, 0},
@@ -223,7 +238,8 @@ static const struct device_function {
     {"atomicMin atomicMax atomicInc atomicDec atomicAnd atomicOr atomicXor atomicMin_block "
      "atomicMax_block atomicInc_block atomicDec_block atomicAnd_block atomicOr_block "
      "atomicXor_block atomicMin_system atomicMax_system atomicInc_system atomicDec_system "
-     "atomicAnd_system atomicOr_system atomicXor_system", atomic, COMBINES},
+     "atomicAnd_system atomicOr_system atomicXor_system",
+     atomic, COMBINES},
     {"memcpy __builtin_memcpy", move_bytes, false},
     {"memset __builtin_memset", move_bytes, true},
     {"floor floorf", rounding, WB_IR_FLOOR},

@@ -80,9 +80,12 @@ static bool sees_type_in_parentheses(wb_translator *t) {
   if (is_type && wb_sees_path(t)) token = wb_peek_path(t)->end;
   t->at.token = open;
   for (; is_type && !wb_closes(token); token = wb_after(token)) {
-    if (wb_is_any(token, "decltype typeof __typeof__")) token++;
-    else if (wb_is(token, "{") || (wb_is(token, "(") && !wb_is_any(token + 1, "* &"))) return false;
-    else if (wb_is(token, "(")) return wb_is_any(wb_after(token), "[ (");
+    if (wb_is_any(token, "decltype typeof __typeof__"))
+      token++;
+    else if (wb_is(token, "{") || (wb_is(token, "(") && !wb_is_any(token + 1, "* &")))
+      return false;
+    else if (wb_is(token, "("))
+      return wb_is_any(wb_after(token), "[ (");
   }
   return is_type;
 }
@@ -100,10 +103,11 @@ static const wb_type *parenthesized_type(wb_translator *t) {
 /* ("sizeof" | "alignof") ("(" type ")" | unary) */
 static wb_operand size_expression(wb_translator *t) {
   bool is_size = wb_is(wb_next(t), "sizeof");
-  const wb_type *type = wb_unreferenced(sees_type_in_parentheses(t)
-                                            ? parenthesized_type(t)
-                                            : wb_unevaluated(t, wb_unary_expression).type);
-  if (is_size || wb_size_unknowns(t, type)) return wb_rvalue(&wb_unsigned_long, wb_size_value(t, type));
+  const wb_type *type =
+      wb_unreferenced(sees_type_in_parentheses(t) ? parenthesized_type(t)
+                                                  : wb_unevaluated(t, wb_unary_expression).type);
+  if (is_size || wb_size_unknowns(t, type))
+    return wb_rvalue(&wb_unsigned_long, wb_size_value(t, type));
   return wb_number(t, &wb_unsigned_long, wb_alignment_of(t, type));
 }
 

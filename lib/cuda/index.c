@@ -158,8 +158,8 @@ static const wb_token *scan_name(wb_scanner *scanner, wb_declaration *found, con
 static const wb_token *scan_special_function(wb_scanner *scanner, wb_declaration found,
                                              const wb_token *token) {
   const wb_token *parameters = wb_closes(token + 1) ? token + 1 : wb_after(token + 1);
-  found.name = wb_is(token, "~") ? token->name
-                                 : wb_operator_name(scanner->spellings, token, &parameters);
+  found.name =
+      wb_is(token, "~") ? token->name : wb_operator_name(scanner->spellings, token, &parameters);
   return wb_is(parameters, "(") ? scan_function(scanner, found, token, parameters) : parameters;
 }
 

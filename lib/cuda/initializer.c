@@ -166,7 +166,8 @@ static void fill_parts(wb_translator *t, wb_operand whole, wb_operand *item, boo
   if (is_union) wb_fill_zeros(t, whole);
   wb_descend(t);
   for (; i < count && has_item(t, item); i = is_union ? count : i + 1) {
-    uint32_t next = owns_braces && !item->type && wb_sees(t, ".") ? designated(t, whole.type, i) : i;
+    uint32_t next =
+        owns_braces && !item->type && wb_sees(t, ".") ? designated(t, whole.type, i) : i;
     for (; i < next; i++) default_part(t, whole, i, true);
     fill(t, part_at(t, whole, i), item);
   }
@@ -244,7 +245,8 @@ static const wb_token *member_initializer(wb_translator *t, const wb_token *list
     const wb_token *end = wb_after_path(t->at.token, &last);
     if (!last || !end->reach) wb_unexpected(t, "a member and its value");
     const wb_symbol *symbol = name ? NULL : wb_read_path(t).symbol;
-    if (symbol ? symbol->kind == WB_SYMBOL_TYPE && symbol->operand.type == type : last->name == name)
+    if (symbol ? symbol->kind == WB_SYMBOL_TYPE && symbol->operand.type == type
+               : last->name == name)
       bracket = end;
     t->at.token = wb_after(end);
   }
@@ -291,7 +293,8 @@ static uint32_t scalar_count(wb_translator *t, const wb_type *type) {
 uint32_t wb_initializer_length(wb_translator *t, const wb_type *element) {
   wb_state saved = wb_visit(t, t->at.token + wb_sees(t, "="), t->at.scope);
   bool is_list = wb_sees(t, "{");
-  uint32_t count = is_list ? wb_count_items(t->at.token) : (uint32_t)strlen(wb_string_literal(t)) + 1;
+  uint32_t count =
+      is_list ? wb_count_items(t->at.token) : (uint32_t)strlen(wb_string_literal(t)) + 1;
   if (is_list && count && wb_is_aggregate(element) && wb_next(t) && !wb_sees(t, "{") &&
       !wb_is_aggregate(wb_unevaluated(t, wb_assignment).type)) {
     uint32_t each = scalar_count(t, element);

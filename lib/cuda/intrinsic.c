@@ -79,11 +79,13 @@ static wb_operand coordinates(wb_translator *t, unsigned input, const char *name
   const wb_token *axis = t->at.token + wb_sees(t, ".");
   if (axis > t->at.token && wb_is_any(axis, "x y z")) {
     t->at.token = axis + 1;
-    return wb_rvalue(&wb_unsigned, wb_ir_input(&t->ir, input + (unsigned)(axis->name->text[0] - 'x')));
+    return wb_rvalue(&wb_unsigned,
+                     wb_ir_input(&t->ir, input + (unsigned)(axis->name->text[0] - 'x')));
   }
   if (!t->unit) wb_reject(t, &axis->position, "`%s` needs .x, .y or .z", name);
   const wb_name *type = wb_name_of(t, input < WB_INPUT_BLOCK_SIZE ? "uint3" : "dim3");
-  wb_operand whole = wb_temporary(t, wb_lookup_in(t, t->prelude, type)->operand.type, &axis->position);
+  wb_operand whole =
+      wb_temporary(t, wb_lookup_in(t, t->prelude, type)->operand.type, &axis->position);
   for (unsigned i = 0; i < 3; i++)
     wb_write(t, wb_part(t, whole, &wb_unsigned, 4 * i),
              wb_rvalue(&wb_unsigned, wb_ir_input(&t->ir, input + i)));
@@ -97,7 +99,9 @@ bool wb_builtin_variable(wb_translator *t, const wb_name *name, wb_operand *resu
       return true;
     }
   if ((t->unit && !t->in_fragment) || !wb_listed("lane warp tid", name->text)) return false;
-  unsigned input = wb_spells(name, "lane") ? WB_INPUT_LANE : wb_spells(name, "warp") ? WB_INPUT_WARP : WB_INPUT_RANK;
+  unsigned input = wb_spells(name, "lane")   ? WB_INPUT_LANE
+                   : wb_spells(name, "warp") ? WB_INPUT_WARP
+                                             : WB_INPUT_RANK;
   *result = wb_rvalue(&wb_int, wb_ir_input(&t->ir, input));
   return true;
 }
@@ -132,7 +136,8 @@ static wb_operand extreme(const invocation *call) {
 static wb_operand magnitude(const invocation *call) {
   wb_operand x = wb_unary_arithmetic(call->t, '+', call->operands[0]);
   if (x.type->kind == WB_TYPE_FLOAT)
-    return wb_rvalue(x.type, wb_ir_with(call->ir, WB_IR_AND, x.value, wb_low_bits(x.type->size * 8 - 1)));
+    return wb_rvalue(x.type,
+                     wb_ir_with(call->ir, WB_IR_AND, x.value, wb_low_bits(x.type->size * 8 - 1)));
   /* abs() of an unsigned difference goes to the int overload. */
   if (x.type == &wb_unsigned) x.type = &wb_int;
   return wb_arithmetic(call->t, "mx", x, wb_unary_arithmetic(call->t, '-', x), call->at);
@@ -140,7 +145,8 @@ static wb_operand magnitude(const invocation *call) {
 
 static wb_operand one_operation(const invocation *call) {
   wb_opcode opcode = (wb_opcode)call->function->variant;
-  if (call->function->count == 2) return giving(call, wb_ir_binary(call->ir, opcode, call->x[0], call->x[1]));
+  if (call->function->count == 2)
+    return giving(call, wb_ir_binary(call->ir, opcode, call->x[0], call->x[1]));
   return giving(call, wb_ir_unary(call->ir, opcode, wb_bits_of(call->function->gives), call->x[0]));
 }
 
@@ -148,8 +154,9 @@ static wb_operand one_operation(const invocation *call) {
 static wb_operand first_set(const invocation *call) {
   wb_ir_builder *ir = call->ir;
   wb_value x = call->x[0], run = wb_ir_binary(ir, WB_IR_XOR, x, wb_ir_with(ir, WB_IR_SUB, x, 1));
-  return giving(call, wb_ir_select(ir, wb_ir_with(ir, WB_IR_NE, x, 0),
-                                   wb_ir_unary(ir, WB_IR_POPCOUNT, 32, run), wb_ir_constant(ir, 32, 0)));
+  return giving(call,
+                wb_ir_select(ir, wb_ir_with(ir, WB_IR_NE, x, 0),
+                             wb_ir_unary(ir, WB_IR_POPCOUNT, 32, run), wb_ir_constant(ir, 32, 0)));
 }
 
 static wb_operand multiply_24(const invocation *call) {
@@ -173,7 +180,8 @@ static wb_operand funnel_shift(const invocation *call) {
   wb_ir_builder *ir = call->ir;
   wb_value count = call->function->variant & CLAMPED ? wb_ir_with(ir, WB_IR_MIN_U, call->x[2], 32)
                                                      : wb_ir_with(ir, WB_IR_AND, call->x[2], 31);
-  if (call->function->variant & LEFT) count = wb_ir_binary(ir, WB_IR_SUB, wb_ir_constant(ir, 32, 32), count);
+  if (call->function->variant & LEFT)
+    count = wb_ir_binary(ir, WB_IR_SUB, wb_ir_constant(ir, 32, 32), count);
   return giving(call, wb_ir_binary(ir, WB_IR_SHR_U, joined(call), count));
 }
 
@@ -209,10 +217,12 @@ static wb_operand swizzle(const invocation *call) {
     wb_reject(t, call->at, "swizzle needs an integer");
   wb_value down = wb_ir_with(ir, WB_IR_MAX_S, p[2].value, 0);
   wb_value up = wb_ir_binary(ir, WB_IR_SUB, down, p[2].value);
-  wb_value ones = wb_ir_with(ir, WB_IR_SUB, wb_ir_binary(ir, WB_IR_SHL, wb_number(t, x.type, 1).value, p[0].value), 1);
+  wb_value ones = wb_ir_with(
+      ir, WB_IR_SUB, wb_ir_binary(ir, WB_IR_SHL, wb_number(t, x.type, 1).value, p[0].value), 1);
   wb_value moved = wb_ir_binary(ir, WB_IR_AND, wb_ir_binary(ir, WB_IR_SHR_U, x.value, down),
                                 wb_ir_binary(ir, WB_IR_SHL, ones, p[1].value));
-  return wb_rvalue(x.type, wb_ir_binary(ir, WB_IR_XOR, x.value, wb_ir_binary(ir, WB_IR_SHL, moved, up)));
+  return wb_rvalue(x.type,
+                   wb_ir_binary(ir, WB_IR_XOR, x.value, wb_ir_binary(ir, WB_IR_SHL, moved, up)));
 }
 
 #define WIDE &wb_unsigned_long_long
@@ -268,7 +278,8 @@ wb_operand wb_integer_intrinsic(wb_translator *t, const char *name, wb_operands 
   wb_expect_arguments(t, name, arguments, call.function->count, at);
   WB_EACH (i, arguments) {
     const wb_type *type = call.function->takes;
-    call.operands[i] = type ? wb_convert(t, arguments.items[i], type) : wb_read(t, arguments.items[i]);
+    call.operands[i] =
+        type ? wb_convert(t, arguments.items[i], type) : wb_read(t, arguments.items[i]);
     call.x[i] = call.operands[i].value;
   }
   return call.function->emit(&call);

@@ -25,7 +25,8 @@ static bool read_captures(wb_translator *t, wb_scope *captured) {
     if (wb_accept(t, "=")) {
       copies = true;
     } else if (wb_is_identifier(t->at.token) && wb_is(t->at.token + 1, "=")) {
-      wb_declarator declarator = {.type = by_reference ? wb_reference_to(t, &wb_auto, false) : &wb_auto,
+      wb_declarator declarator = {.type =
+                                      by_reference ? wb_reference_to(t, &wb_auto, false) : &wb_auto,
                                   .name = wb_next(t)};
       wb_next(t);
       wb_bind(t, captured, declarator, wb_assignment(t));
@@ -46,7 +47,8 @@ static wb_declaration *read_call_operator(wb_translator *t) {
                                .name = wb_name_of(t, "operator()"),
                                .at = t->at.token};
   const wb_token *token = t->at.token;
-  if (wb_is(token, "<") && wb_after_angles(token)) token = wb_after_angles(function->header = token);
+  if (wb_is(token, "<") && wb_after_angles(token))
+    token = wb_after_angles(function->header = token);
   while (token->name->word == WB_WORD_SPECIFIER) token++;
   function->parameters = wb_is(token, "(") ? token : wb_tokens_of(t, "a lambda", "(){}");
   while (!wb_closes(token) && !wb_is_any(token, "{ ;")) token = wb_after(token);
@@ -63,11 +65,18 @@ wb_operand wb_lambda(wb_translator *t) {
   const wb_declaration *function = read_call_operator(t);
   wb_spend(t, function->body->reach / 4);
   for (const wb_token *token = function->body; token < t->at.token; token++)
-    if (wb_is_identifier(token) && !wb_is_any(token - 1, ". -> ::")) capture(t, captured, token, copies);
+    if (wb_is_identifier(token) && !wb_is_any(token - 1, ". -> ::"))
+      capture(t, captured, token, copies);
   wb_record *record = wb_new_record(t, captured, "a lambda", first);
-  *record = (wb_record){.type = record->type, .keyword = first, .scope = record->scope, .size = 1,
-                        .alignment = 1, .is_laid_out = true, .is_closure = true};
+  *record = (wb_record){.type = record->type,
+                        .keyword = first,
+                        .scope = record->scope,
+                        .size = 1,
+                        .alignment = 1,
+                        .is_laid_out = true,
+                        .is_closure = true};
   record->scope->index = WB_NEW(t->context, wb_index, 1);
-  wb_declare(t, record->scope, function->name, WB_SYMBOL_FUNCTIONS, (wb_operand){0})->declarations = function;
+  wb_declare(t, record->scope, function->name, WB_SYMBOL_FUNCTIONS, (wb_operand){0})->declarations =
+      function;
   return wb_temporary(t, &record->type, &first->position);
 }

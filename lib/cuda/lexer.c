@@ -119,10 +119,12 @@ static uint32_t character_length(const char *at) {
   return length;
 }
 
-/* Of UTF-8, the blocks of signs (typographic dashes and quotes, full-width forms) are no letters. */
+/* Of UTF-8, the blocks of signs (typographic dashes and quotes, full-width forms) are no letters.
+ */
 static uint32_t letter_length(const char *at) {
   unsigned char c = (unsigned char)*at;
-  if (c < 0x80) return ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || is_digit(*at);
+  if (c < 0x80)
+    return ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || is_digit(*at);
   bool is_sign = c <= 0xc2 || c == 0xe2 || c == 0xe3 || c == 0xef || !strncmp(at, "\xc3\x97", 2);
   return is_sign ? 0 : character_length(at);
 }
@@ -144,7 +146,8 @@ static void advance(wb_lexer *lexer, uint32_t length) {
 
 static void skip_line_comment(wb_lexer *lexer) {
   const char *start = lexer->file->text + lexer->offset, *end = start;
-  for (; *(end += strcspn(end, "\\\r\n")) == '\\';) end += splice_length(end) ? splice_length(end) : 1;
+  for (; *(end += strcspn(end, "\\\r\n")) == '\\';)
+    end += splice_length(end) ? splice_length(end) : 1;
   const char *words_at = start + strspn(start, "/");
   while (blank_length(words_at)) words_at += blank_length(words_at);
   if (lexer->launch_comments && !strncmp(words_at, "launch:", 7)) {

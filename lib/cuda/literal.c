@@ -23,7 +23,8 @@ static wb_operand float_literal(wb_translator *t, const wb_token *token, bool is
   bool in_fraction = false;
   if (token->name->length > LONGEST_NUMBER) reject_number(t, token);
   if (is_hex) *end++ = '0', *end++ = 'x';
-  for (; digit_value(*at) < (is_hex ? 16 : 10) || *at == '\'' || (*at == '.' && !in_fraction); at++) {
+  for (; digit_value(*at) < (is_hex ? 16 : 10) || *at == '\'' || (*at == '.' && !in_fraction);
+       at++) {
     in_fraction |= *at == '.';
     if (*at == '.' || *at == '\'') continue;
     *end++ = *at;
@@ -36,7 +37,7 @@ static wb_operand float_literal(wb_translator *t, const wb_token *token, bool is
     at = rest;
   }
   if (*at && !wb_listed("f F l L", at)) reject_number(t, token);
-  (void)snprintf(end, 16, "%c%ld", is_hex ? 'p' : 'e', exponent);
+  (void)snprintf(end, 24, "%c%ld", is_hex ? 'p' : 'e', exponent);
   union {
     float single;
     double twice;

@@ -3,7 +3,7 @@
 
 typedef struct loop {
   const wb_token *keyword, *condition, *step, *body; /* no condition or step: NULL */
-  const wb_token *element; /* of a range-for: its declaration */
+  const wb_token *element;                           /* of a range-for: its declaration */
   wb_operand range, index;
   wb_target exit;
   uint32_t unroll;

@@ -59,7 +59,8 @@ static wb_value load(wb_translator *t, wb_value access, wb_operand place, uint32
     for (uint32_t i = size; i--;) number = number << 8 | image->initial[offset + i];
     return wb_ir_constant(&t->ir, size > 4 ? 64 : 32, number);
   }
-  wb_value value = wb_ir_load(&t->ir, access, place.value, size, wb_label_at(t, &place.position, NULL));
+  wb_value value =
+      wb_ir_load(&t->ir, access, place.value, size, wb_label_at(t, &place.position, NULL));
   /* A fragment leaves out the code that uses what it loads. */
   if (access && t->in_fragment) wb_keep(t, value);
   return value;

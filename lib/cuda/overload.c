@@ -17,7 +17,8 @@ enum {
 static bool same_but_qualifiers(const wb_type *a, const wb_type *b) {
   if (a->kind == WB_TYPE_UNKNOWN || b->kind == WB_TYPE_UNKNOWN) return true;
   if (a->kind != b->kind || !a->base || a->record) return wb_plain(a) == wb_plain(b);
-  return (a->count == b->count || a->unknowns || b->unknowns) && same_but_qualifiers(a->base, b->base);
+  return (a->count == b->count || a->unknowns || b->unknowns) &&
+         same_but_qualifiers(a->base, b->base);
 }
 
 static bool derives(wb_translator *t, const wb_type *from, const wb_type *to) {
@@ -109,7 +110,8 @@ static bool deduce_from(wb_translator *t, wb_deduction *deduction, const wb_type
 static void deduce_arguments(trial *job) {
   wb_translator *t = job->t;
   const wb_position *at = &job->call->position;
-  wb_deduction deduction = wb_begin_deduction(t, job->header, job->callee.scope, job->call->given, at);
+  wb_deduction deduction =
+      wb_begin_deduction(t, job->header, job->callee.scope, job->call->given, at);
   const wb_token *token = job->callee.declaration->parameters + 1;
   wb_error why;
   t->at.scope = deduction.scope;
@@ -138,7 +140,8 @@ static void read_formals(trial *job) {
     if (wb_accept(t, "=")) formal.fallback = t->at.token;
     wb_declarator *declarator = &formal.declarator;
     if (callee->formals.count < job->arguments.count)
-      declarator->type = wb_deduce_auto(t, declarator->type, job->arguments.items[callee->formals.count]);
+      declarator->type =
+          wb_deduce_auto(t, declarator->type, job->arguments.items[callee->formals.count]);
     WB_PUSH(t->context, callee->formals, formal);
     if (declarator->name)
       wb_declare(t, t->at.scope, declarator->name->name, WB_SYMBOL_VALUE,
@@ -154,11 +157,13 @@ static uint32_t read_result(trial *job) {
   wb_translator *t = job->t;
   const wb_declaration *declaration = job->callee.declaration;
   uint32_t qualifiers = 0;
-  for (; !wb_closes(t->at.token) && !wb_is_any(t->at.token, "{ ; : -> ="); t->at.token = wb_after(t->at.token))
+  for (; !wb_closes(t->at.token) && !wb_is_any(t->at.token, "{ ; : -> =");
+       t->at.token = wb_after(t->at.token))
     if (t->at.token->name->word == WB_WORD_SPECIFIER) qualifiers |= t->at.token->name->detail;
   const wb_record *owner = job->callee.owner;
   if (!wb_accept(t, "->"))
-    t->at.token = wb_spells(declaration->name, "operator") ? declaration->at + 1 : declaration->start;
+    t->at.token =
+        wb_spells(declaration->name, "operator") ? declaration->at + 1 : declaration->start;
   if (owner && declaration->name == owner->constructor)
     job->callee.result = &wb_void;
   else if (!t->at.token)
@@ -174,8 +179,10 @@ static uint32_t arguments_cost(trial *job) {
   const wb_position *at = &job->call->position;
   uint32_t count = job->arguments.count, total = 0;
   bool applies = !job->call->is_operator || callee->owner;
-  if (count > callee->formals.count || (count < callee->formals.count && !callee->formals.items[count].fallback))
-    wb_reject(t, at, "it takes %u arguments, not %u", (unsigned)callee->formals.count, (unsigned)count);
+  if (count > callee->formals.count ||
+      (count < callee->formals.count && !callee->formals.items[count].fallback))
+    wb_reject(t, at, "it takes %u arguments, not %u", (unsigned)callee->formals.count,
+              (unsigned)count);
   WB_EACH (i, job->arguments) {
     const wb_type *to = callee->formals.items[i].declarator.type;
     uint32_t cost = passing_cost(t, to, job->arguments.items[i]);
@@ -205,7 +212,8 @@ static void try_callee(void *argument) {
   if (callee->owner && job->object.type && qualifiers != job->object.type->qualifiers)
     cost += job->object.type->qualifiers & ~qualifiers ? CONVERTS : ADDS_QUALIFIER;
   if (job->call->wanted && wb_plain(callee->result) != job->call->wanted)
-    cost += WB_MIN(value_cost(t, job->call->wanted, wb_rvalue(wb_unreferenced(callee->result), 0)), 99);
+    cost +=
+        WB_MIN(value_cost(t, job->call->wanted, wb_rvalue(wb_unreferenced(callee->result), 0)), 99);
   if (!(declaration->specifiers & (WB_IS_DEVICE | WB_IS_KERNEL | WB_IS_CONSTEXPR)) &&
       !callee->scope->is_prelude)
     cost += IS_HOST_ONLY;
@@ -231,7 +239,8 @@ static bool specializes(wb_translator *t, const wb_callee *special, const wb_cal
     same = wb_plain(special->formals.items[i].declarator.type) ==
            wb_plain(general->formals.items[i].declarator.type);
   const wb_token *list = special->declaration->at + 1;
-  if (!same || !wb_is(list, "<")) return same && (special->result == general->result || general->result == &wb_auto);
+  if (!same || !wb_is(list, "<"))
+    return same && (special->result == general->result || general->result == &wb_auto);
   wb_state saved = wb_visit(t, list, special->scope);
   wb_template_arguments stated = wb_read_template_arguments(t);
   t->at = saved;
@@ -268,7 +277,8 @@ static void consider_definitions(trial job, wb_call *call, const wb_symbol *func
   const wb_scope *home = functions->scope->parent;
   while (home && !home->index) home = home->parent;
   const wb_name *name = functions->name;
-  const wb_declaration *other = home ? wb_names_find(&home->index->by_name, name->text, name->length + 1) : NULL;
+  const wb_declaration *other =
+      home ? wb_names_find(&home->index->by_name, name->text, name->length + 1) : NULL;
   for (bool is_template = job.header != NULL; other; other = other->next) {
     if (other->owner != record->constructor || !other->body || !other->parameters) continue;
     if (is_specialization(other))
@@ -291,7 +301,9 @@ void wb_consider(wb_translator *t, wb_call *call, const wb_symbol *functions) {
   for (const wb_declaration *one = functions->declarations; one; one = one->next) {
     if (one->kind != WB_DECLARED_FUNCTION || is_specialization(one)) continue;
     if (call->only && one != call->only) continue;
-    trial job = {t, call, one->header, call->object, call->arguments, {one, functions->scope, .cost = 0}, NULL};
+    trial job = {
+        t,   call, one->header, call->object, call->arguments, {one, functions->scope, .cost = 0},
+        NULL};
     if (!(one->specifiers & (WB_IS_STATIC | WB_IS_FRIEND))) job.callee.owner = record;
     if (call->is_operator && job.callee.owner) {
       job.object = job.arguments.items[0];

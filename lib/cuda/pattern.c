@@ -6,7 +6,8 @@
 
 static const wb_name *checked_name(wb_translator *t, const char *option, const char *text) {
   const wb_token *token = wb_tokenize(t->spellings, option, text ? text : "");
-  if (!wb_is_identifier(token) || token[1].kind != WB_TOKEN_END || wb_names_coordinates(token->name))
+  if (!wb_is_identifier(token) || token[1].kind != WB_TOKEN_END ||
+      wb_names_coordinates(token->name))
     wb_reject(t, &token->position, "`%s` cannot be a variable's name", text ? text : "");
   return token->name;
 }
@@ -18,13 +19,15 @@ void wb_begin_pattern(wb_translator *t, wb_context *context, const char *const *
   wb_translator_open(t, context, spellings, NULL, "pattern");
   for (size_t i = 0; i < parameter_count; i++) {
     const wb_name *name = checked_name(t, "parameter", parameters[i]);
-    if (wb_own_symbol(t->globals, name)) wb_reject(t, NULL, "two parameters are named `%s`", name->text);
+    if (wb_own_symbol(t->globals, name))
+      wb_reject(t, NULL, "two parameters are named `%s`", name->text);
     wb_parameter parameter = {.name = name->text,
                               .position = (uint32_t)i,
                               .type = WB_PARAMETER_SIGNED,
                               .size = 4,
                               .label = wb_ir_label(&t->ir, NULL, name->text)};
-    wb_declare(t, t->globals, name, WB_SYMBOL_VALUE, wb_rvalue(&wb_int, wb_ir_parameter(&t->ir, &parameter)));
+    wb_declare(t, t->globals, name, WB_SYMBOL_VALUE,
+               wb_rvalue(&wb_int, wb_ir_parameter(&t->ir, &parameter)));
   }
 }
 
@@ -42,14 +45,16 @@ wb_counted_loop wb_open_counted_loop(wb_translator *t, const char *name, wb_oper
   wb_counted_loop loop = {wb_new_local(t, &wb_int, name, &first.position), last,
                           wb_ir_new_block(&t->ir), wb_ir_new_block(&t->ir)};
   wb_write(t, loop.counter, first);
-  wb_go_on_if(t, wb_ir_binary(&t->ir, WB_IR_LE_S, first.value, last.value), loop.exit, &last.position);
+  wb_go_on_if(t, wb_ir_binary(&t->ir, WB_IR_LE_S, first.value, last.value), loop.exit,
+              &last.position);
   wb_jump_then(t, loop.header, loop.header);
   return loop;
 }
 
 void wb_close_counted_loop(wb_translator *t, const wb_counted_loop *loop) {
   wb_value now = wb_read(t, loop->counter).value;
-  wb_go_on_if(t, wb_ir_binary(&t->ir, WB_IR_LT_S, now, loop->last.value), loop->exit, &loop->last.position);
+  wb_go_on_if(t, wb_ir_binary(&t->ir, WB_IR_LT_S, now, loop->last.value), loop->exit,
+              &loop->last.position);
   wb_write(t, loop->counter, wb_rvalue(&wb_int, wb_ir_with(&t->ir, WB_IR_ADD, now, 1)));
   wb_jump_then(t, loop->header, loop->exit);
 }
@@ -94,13 +99,16 @@ static void read_define(wb_translator *t, const char *text) {
     wb_reject(t, &name->position, "`%s` is a parameter already", name->name->text);
   wb_operand value = wb_accept(t, "=") ? rest_as_expression(t) : wb_number(t, &wb_int, 1);
   wb_expect_end(t);
-  wb_declare(t, t->at.scope, name->name, WB_SYMBOL_VALUE, wb_convert(t, integer(t, value), &wb_int));
+  wb_declare(t, t->at.scope, name->name, WB_SYMBOL_VALUE,
+             wb_convert(t, integer(t, value), &wb_int));
 }
 
-/* Whether a define mentions a name that a loop from `depth` on, or a define left for later, gives. */
+/* Whether a define mentions a name that a loop from `depth` on, or a define left for later, gives.
+ */
 static bool must_wait(wb_translator *t, const wb_access *access, size_t index, size_t depth,
                       const bool *is_read) {
-  const wb_token *token = wb_tokenize(t->spellings, "-D", access->defines[index] ? access->defines[index] : "");
+  const wb_token *token =
+      wb_tokenize(t->spellings, "-D", access->defines[index] ? access->defines[index] : "");
   for (token += token->kind != WB_TOKEN_END; token->kind != WB_TOKEN_END; token++) {
     if (!wb_is_identifier(token) || wb_is(token - 1, ".")) continue;
     wb_spend(t, (uint32_t)WB_MIN(index + access->loop_count, WB_MAX_TRANSLATION_WORK) / 8);
@@ -122,7 +130,8 @@ static void emit_nest(wb_translator *t, const wb_access *access, size_t depth, b
       is_read[i] = true;
     }
   if (depth == access->loop_count) {
-    uint32_t join = access->condition ? wb_open_guard(t, expression_in(t, "--if", access->condition)) : 0;
+    uint32_t join =
+        access->condition ? wb_open_guard(t, expression_in(t, "--if", access->condition)) : 0;
     wb_indexed_access(t, access, expression_in(t, "-e", access->index));
     if (join) wb_jump_then(t, join, join);
     return;
@@ -130,7 +139,8 @@ static void emit_nest(wb_translator *t, const wb_access *access, size_t depth, b
   const wb_loop *stated = &access->loops[depth];
   const wb_name *name = checked_name(t, "--for", stated->name);
   wb_operand first = expression_in(t, "--for", stated->first);
-  wb_counted_loop loop = wb_open_counted_loop(t, name->text, first, expression_in(t, "--for", stated->last));
+  wb_counted_loop loop =
+      wb_open_counted_loop(t, name->text, first, expression_in(t, "--for", stated->last));
   wb_declare(t, t->at.scope, name, WB_SYMBOL_VALUE, wb_read(t, loop.counter));
   wb_descend(t);
   emit_nest(t, access, depth + 1, is_read);

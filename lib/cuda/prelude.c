@@ -14,11 +14,12 @@
   }
 #define REDUCTION(name, step)                                                                      \
   {                                                                                                \
-    name, "template <class T> T $(const unsigned mask, const T value) {"                           \
-          "  T a = __wb_shuffle(value, __ffs(mask) - 1);"                                          \
-          "  __wb_unroll(1) for (int i = 0; i < 32; i++) {"                                      \
-          "    const T b = __wb_shuffle(value, i); a = (mask & mask - 1) >> i & 1 ? " step " : a; }" \
-          "  return a; }"                                                                          \
+    name,                                                                                          \
+        "template <class T> T $(const unsigned mask, const T value) {"                             \
+        "  T a = __wb_shuffle(value, __ffs(mask) - 1);"                                            \
+        "  __wb_unroll(1) for (int i = 0; i < 32; i++) {"                                          \
+        "    const T b = __wb_shuffle(value, i); a = (mask & mask - 1) >> i & 1 ? " step " : a; }" \
+        "  return a; }"                                                                            \
   }
 #define PAIR(type, half)                                                                           \
   "struct alignas(4) " type " { " half " x, y; " type "() = default;"                              \
@@ -29,10 +30,11 @@
 static const struct entry {
   const char *names, *text;
 } entries[] = {
-    {"dim3", "struct dim3 { unsigned x, y, z;"
-             "  constexpr dim3(unsigned a = 1, unsigned b = 1, unsigned c = 1) : x(a), y(b), z(c) {}"
-             "  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}"
-             "  constexpr operator uint3() const { return {x, y, z}; } };"},
+    {"dim3",
+     "struct dim3 { unsigned x, y, z;"
+     "  constexpr dim3(unsigned a = 1, unsigned b = 1, unsigned c = 1) : x(a), y(b), z(c) {}"
+     "  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}"
+     "  constexpr operator uint3() const { return {x, y, z}; } };"},
     {"__half2", PAIR("__half2", "__half")},
     {"__nv_bfloat162", PAIR("__nv_bfloat162", "__nv_bfloat16")},
     {"half2 __nv_half2", "typedef __half2 $;"},
@@ -68,7 +70,8 @@ static const struct entry {
     REDUCTION("__reduce_xor_sync", "a ^ b"),
     {"__syncthreads_count __syncthreads_and __syncthreads_or",
      "int $(int p) { __syncthreads(); return __wb_uniform(p); }"},
-    {"__ldg __ldca __ldcg __ldcs __ldlu __ldcv", "template <class T> T $(const T *p) { return *p; }"},
+    {"__ldg __ldca __ldcg __ldcs __ldlu __ldcv",
+     "template <class T> T $(const T *p) { return *p; }"},
     {"__stcg __stcs __stwb __stwt", "template <class T, class V> void $(T *p, V v) { *p = v; }"},
     {"__cvta_generic_to_shared __nvvm_get_smem_pointer",
      "size_t $(const void *const p) { return (unsigned)(size_t)p; }"},
@@ -100,8 +103,8 @@ static const struct entry {
                      "  return max(a, b) - min(a, b) + c; }"},
     {"sincos sincosf __sincosf sincospi sincospif",
      "template <class X, class T> void $(X x, T *s, T *c) { *s = sin(x); *c = cos(x); }"},
-    {"modf modff frexp frexpf",
-     "template <class X, class T> X $(X x, T *p) { *p = __wb_opaque<T>(x); return __wb_opaque<X>(x); }"},
+    {"modf modff frexp frexpf", "template <class X, class T> X $(X x, T *p) { *p = "
+                                "__wb_opaque<T>(x); return __wb_opaque<X>(x); }"},
     {"tex1D tex2D tex3D tex1Dfetch tex1DLayered tex2DLayered tex2DLod texCubemap",
      "template <class T = float, class A, class B, class C = int, class D = int>"
      "T $(A a, B b, C c = 0, D d = 0) { return __wb_opaque<T>(b, c, d); }"},
@@ -138,27 +141,31 @@ static const struct entry {
      "  template <class T> static T shfl_up(T v, int n) { return __shfl_up(v, n, N); }"
      "  template <class T> static T shfl_down(T v, int n) { return __shfl_down(v, n, N); }"
      "  template <class T> static T shfl_xor(T v, int n) { return __shfl_xor(v, n, N); }"
-     "  static unsigned ballot(int p) { return __wb_ballot(p) >> (__wb_lane() & -N) & ~0u >> 32 - N; }"
+     "  static unsigned ballot(int p) { return __wb_ballot(p) >> (__wb_lane() & -N) & ~0u >> 32 - "
+     "N; }"
      "  static int any(int p) { return ballot(p) != 0; }"
      "  static int all(int p) { return !ballot(!p); } };"
      "struct thread_group { unsigned count; bool is_block;"
      "  thread_group(unsigned n, bool whole) : count(n), is_block(whole) {}"
      "  thread_group(thread_block b) : count(b.size()), is_block(true) {}"
-     "  template <unsigned N, class P> thread_group(thread_block_tile<N, P>) : count(N), is_block(N > 32) {}"
+     "  template <unsigned N, class P> thread_group(thread_block_tile<N, P>) : count(N), "
+     "is_block(N > 32) {}"
      "  void sync() const { if (is_block) __syncthreads(); else __syncwarp(); }"
      "  unsigned size() const { return count; }"
      "  unsigned num_threads() const { return count; }"
      "  unsigned thread_rank() const { return __wb_rank() % count; } };"
      "thread_block this_thread_block() { return {}; }"
      "grid_group this_grid() { return {}; }"
-     "template <unsigned N, class G> thread_block_tile<N> tiled_partition(const G &g) { return (unsigned)g.size(); }"
+     "template <unsigned N, class G> thread_block_tile<N> tiled_partition(const G &g) { return "
+     "(unsigned)g.size(); }"
      "thread_group tiled_partition(thread_group, unsigned n) { return {n, false}; }"
      "template <class G> void sync(const G &g) { g.sync(); }"
      "template <class G> void synchronize(const G &g) { g.sync(); }"
      "template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };"
      "template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };"
      "template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };"
-     "template <unsigned N, class P, class T, class F> T reduce(thread_block_tile<N, P> g, T v, F f) {"
+     "template <unsigned N, class P, class T, class F> T reduce(thread_block_tile<N, P> g, T v, F "
+     "f) {"
      "  if (N > 32) __wb_unmodelled(\"cooperative_groups::reduce over several warps\");"
      "  for (int i = N / 2; i; i /= 2) v = f(v, g.shfl_xor(v, i)); return v; }"
      "}"},
@@ -178,7 +185,8 @@ static const struct entry {
      "template <class F> void store_matrix_sync(void *p, const F &f, unsigned, int = 0) {"
      "  __wb_escape(\"wmma::store_matrix_sync\", p); __wb_keep(f); }"
      "template <class D, class A, class B, class C>"
-     "void mma_sync(D &d, const A &a, const B &b, const C &c, bool = false) { d = __wb_opaque<D>(a, b, c); }"
+     "void mma_sync(D &d, const A &a, const B &b, const C &c, bool = false) { d = "
+     "__wb_opaque<D>(a, b, c); }"
      "}"},
     {"cuda", "namespace cuda { namespace std = ::std; }"},
     {"std",
@@ -195,7 +203,8 @@ static const struct entry {
      "template <bool B, class T = void> using enable_if_t = typename enable_if<B, T>::type;"
      "template <bool B, class T, class F> struct conditional { using type = F; };"
      "template <class T, class F> struct conditional<true, T, F> { using type = T; };"
-     "template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;"
+     "template <bool B, class T, class F> using conditional_t = typename conditional<B, T, "
+     "F>::type;"
      "template <class T> struct remove_reference { using type = T; };"
      "template <class T> struct remove_reference<T &> { using type = T; };"
      "template <class T> using remove_reference_t = typename remove_reference<T>::type;"
@@ -204,7 +213,8 @@ static const struct entry {
      "template <class T> using remove_const_t = typename remove_const<T>::type;"
      "template <class T> using remove_cv_t = remove_const_t<T>;"
      "template <class T> using decay_t = remove_const_t<remove_reference_t<T>>;"
-     "template <class T> constexpr bool is_floating_point_v = is_same_v<T, float> || is_same_v<T, double>;"
+     "template <class T> constexpr bool is_floating_point_v = is_same_v<T, float> || is_same_v<T, "
+     "double>;"
      "template <class T> struct is_floating_point : bool_constant<is_floating_point_v<T>> {};"
      "template <class T> constexpr bool is_integral_v = __wb_is_integer<T>();"
      "template <class T> struct is_integral : bool_constant<is_integral_v<T>> {};"
@@ -221,7 +231,8 @@ static const struct entry {
      "  static constexpr T max() { if (whole) return ~0ul >> 64 - 8 * sizeof(T) + (T(-1) < T(0));"
      "    return sizeof(T) == 8 ? DBL_MAX : FLT_MAX; }"
      "  static constexpr T lowest() { return whole ? -max() - T(1) : -max(); }"
-     "  static constexpr T min() { if (whole) return lowest(); return sizeof(T) == 8 ? DBL_MIN : FLT_MIN; } };"
+     "  static constexpr T min() { if (whole) return lowest(); return sizeof(T) == 8 ? DBL_MIN : "
+     "FLT_MIN; } };"
      "}"},
 };
 
@@ -230,11 +241,11 @@ static const char *vector_text(wb_context *context, const char *name) {
   static const struct element {
     const char *stem, *type;
     int size;
-  } elements[] = {{"float", "float", 4},       {"int", "int", 4},
-                  {"uint", "unsigned", 4},     {"double", "double", 8},
-                  {"char", "signed char", 1},  {"uchar", "unsigned char", 1},
-                  {"short", "short", 2},       {"ushort", "unsigned short", 2},
-                  {"long", "long", 8},         {"ulong", "unsigned long", 8},
+  } elements[] = {{"float", "float", 4},        {"int", "int", 4},
+                  {"uint", "unsigned", 4},      {"double", "double", 8},
+                  {"char", "signed char", 1},   {"uchar", "unsigned char", 1},
+                  {"short", "short", 2},        {"ushort", "unsigned short", 2},
+                  {"long", "long", 8},          {"ulong", "unsigned long", 8},
                   {"longlong", "long long", 8}, {"ulonglong", "unsigned long long", 8}};
   const char *type = strncmp(name, "make_", 5) ? name : name + 5;
   size_t stem = strcspn(type, "1234");

@@ -50,7 +50,7 @@ static wb_operand this_object(wb_translator *t, const wb_token *token) {
   return wb_symbol_operand(t, self);
 }
 
-static wb_operand undeclared(wb_translator *t, const wb_path *path) {
+static wb_operand undeclared(wb_translator *t, const wb_mention *path) {
   wb_operand result;
   if (!path->is_qualified && wb_builtin_variable(t, path->last->name, &result)) return result;
   const wb_type *type = wb_undeclared_type(t, path);
@@ -60,7 +60,7 @@ static wb_operand undeclared(wb_translator *t, const wb_path *path) {
 }
 
 static wb_operand named(wb_translator *t) {
-  wb_path path = wb_read_path(t);
+  wb_mention path = wb_read_path(t);
   const wb_symbol *symbol = path.symbol;
   const char *name = path.last->name->text;
   if (wb_sees(t, "<<") && wb_is(t->at.token + 1, "<"))
@@ -98,7 +98,8 @@ static wb_operand named_cast(wb_translator *t) {
 
 static wb_operand keyword_expression(wb_translator *t) {
   const wb_token *token = t->at.token;
-  if (wb_accept(t, "true") || wb_accept(t, "false")) return wb_number(t, &wb_bool, wb_is(token, "true"));
+  if (wb_accept(t, "true") || wb_accept(t, "false"))
+    return wb_number(t, &wb_bool, wb_is(token, "true"));
   if (wb_accept(t, "nullptr")) return wb_number(t, wb_pointer_to(t, &wb_void), 0);
   if (wb_is_any(token, "static_cast reinterpret_cast const_cast")) return named_cast(t);
   if (wb_is_any(token, "new delete throw typeid dynamic_cast noexcept operator try"))
@@ -197,7 +198,8 @@ static wb_operand object_call(wb_translator *t, wb_operand object, const wb_toke
       type->kind == WB_TYPE_RECORD
           ? wb_lookup_in(t, wb_members(t, type->record), wb_name_of(t, "operator()"))
           : NULL;
-  if (!functions) wb_reject(t, NULL, "`%s` cannot be called: is a `*` missing?", wb_type_name(t, type));
+  if (!functions)
+    wb_reject(t, NULL, "`%s` cannot be called: is a `*` missing?", wb_type_name(t, type));
   return method_call(t, object, functions, first);
 }
 
@@ -207,7 +209,8 @@ static wb_operand step_after(wb_translator *t, wb_operand place) {
   if (wb_call_operator(t, token->name->text, (wb_operands){pair, 2, 2}, &token->position, &old))
     return old;
   old = wb_read(t, place);
-  wb_write(t, place, wb_arithmetic(t, wb_is(token, "++") ? "+" : "-", old, pair[1], &token->position));
+  wb_write(t, place,
+           wb_arithmetic(t, wb_is(token, "++") ? "+" : "-", old, pair[1], &token->position));
   return old;
 }
 

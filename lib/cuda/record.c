@@ -50,8 +50,7 @@ static const wb_type *tag_at(wb_translator *t, wb_record *record, const wb_token
 
 wb_scope *wb_members(wb_translator *t, wb_record *record) {
   if (record->scope->index || record->type.kind != WB_TYPE_RECORD) return record->scope;
-  if (!record->body)
-    wb_reject(t, NULL, "`%s` is declared, but never defined", record->type.name);
+  if (!record->body) wb_reject(t, NULL, "`%s` is declared, but never defined", record->type.name);
   wb_index *index = WB_NEW(t->context, wb_index, 1);
   wb_scanner scanner = {.context = t->context, .spellings = t->spellings};
   index->name = record->constructor;
@@ -204,7 +203,7 @@ static const wb_type *mentioned_tag(wb_translator *t, const wb_token *name) {
     return &wb_new_record(t, t->at.scope, name->name->text, keyword)->type;
   }
   wb_next(t);
-  wb_path path = wb_read_path(t);
+  wb_mention path = wb_read_path(t);
   return path.symbol->kind == WB_SYMBOL_TYPE ? path.symbol->operand.type
                                              : wb_undeclared_type(t, &path);
 }
@@ -217,7 +216,8 @@ const wb_type *wb_read_tag(wb_translator *t) {
   if (!*cell) {
     /* With no tag, the first name that it declares will do. */
     const char *text = name ? name->name->text : wb_is_identifier(end) ? end->name->text : "struct";
-    wb_record *record = wb_new_record(t, t->at.scope, wb_scoped_name(t, t->at.scope, text), keyword);
+    wb_record *record =
+        wb_new_record(t, t->at.scope, wb_scoped_name(t, t->at.scope, text), keyword);
     if (wb_is(keyword, "enum")) read_enum(t, record);
     *cell = &record->type;
     if (name) wb_declare(t, t->at.scope, name->name, WB_SYMBOL_TYPE, wb_rvalue(&record->type, 0));

@@ -115,7 +115,7 @@ void wb_use_namespace(wb_translator *t, wb_scope *scope) {
 
 static void read_directives(wb_translator *t, wb_scope *scope) {
   scope->has_read_directives = true;
-  WB_EACH(i, scope->index->directives) {
+  WB_EACH (i, scope->index->directives) {
     wb_state saved = wb_visit(t, scope->index->directives.items[i], scope);
     wb_use_namespace(t, scope);
     t->at = saved;
@@ -188,7 +188,8 @@ static void skip_unknown_arguments(wb_translator *t) {
   if (past[-1].glued && t->at.in_angles) t->at.token = past;
 }
 
-static const wb_symbol *apply_arguments(wb_translator *t, wb_path *path, const wb_symbol *symbol) {
+static const wb_symbol *apply_arguments(wb_translator *t, wb_mention *path,
+                                        const wb_symbol *symbol) {
   static const wb_symbol undeclared = {.kind = WB_SYMBOL_UNDECLARED};
   if (!symbol || symbol->kind == WB_SYMBOL_UNDECLARED) {
     skip_unknown_arguments(t);
@@ -205,8 +206,8 @@ static const wb_symbol *apply_arguments(wb_translator *t, wb_path *path, const w
 }
 
 /* path: "::"? name arguments? ("::" "template"? name arguments?)* */
-static wb_path parse_path(wb_translator *t) {
-  wb_path path = {.first = t->at.token, .from = t->at.scope};
+static wb_mention parse_path(wb_translator *t) {
+  wb_mention path = {.first = t->at.token, .from = t->at.scope};
   wb_symbol root = {.kind = WB_SYMBOL_NAMESPACE, .scope = t->globals};
   const wb_symbol *outer = wb_accept(t, "::") ? &root : NULL;
   do {
@@ -227,17 +228,17 @@ bool wb_sees_path(const wb_translator *t) {
   return wb_is_identifier(t->at.token) || wb_sees(t, "::");
 }
 
-const wb_path *wb_peek_path(wb_translator *t) {
+const wb_mention *wb_peek_path(wb_translator *t) {
   if (t->peeked.first != t->at.token || t->peeked.from != t->at.scope) {
-    wb_path path = parse_path(t);
+    wb_mention path = parse_path(t);
     t->at.token = path.first;
     t->peeked = path;
   }
   return &t->peeked;
 }
 
-wb_path wb_read_path(wb_translator *t) {
-  wb_path path = *wb_peek_path(t);
+wb_mention wb_read_path(wb_translator *t) {
+  wb_mention path = *wb_peek_path(t);
   t->at.token = path.end;
   t->peeked.first = NULL;
   return path;

@@ -69,7 +69,8 @@ static const wb_token *after_label(const wb_token *token) {
 }
 
 const wb_token *wb_after_statement(wb_translator *t, const wb_token *token) {
-  for (const wb_token *past; (past = after_label(wb_after_attributes(token))) != token;) token = past;
+  for (const wb_token *past; (past = after_label(wb_after_attributes(token))) != token;)
+    token = past;
   if (wb_is(token, "{")) return wb_after(token);
   bool is_if = wb_is(token, "if"), is_do = wb_is(token, "do");
   const wb_token *open = token + 1 + (is_if && wb_is(token + 1, "constexpr"));
@@ -259,7 +260,8 @@ static wb_goto_label *read_label(wb_translator *t) {
 
 static void place_label(wb_translator *t) {
   wb_goto_label *label = read_label(t);
-  if (label->is_placed) wb_reject(t, NULL, "the label `%s` is there twice", label->name->name->text);
+  if (label->is_placed)
+    wb_reject(t, NULL, "the label `%s` is there twice", label->name->name->text);
   label->is_placed = true;
   wb_next(t);
   uint32_t block = wb_target_block(t, &label->target);
@@ -312,7 +314,7 @@ static void using_statement(wb_translator *t) {
   if (wb_accept(t, "namespace")) {
     wb_use_namespace(t, t->at.scope);
   } else if (!wb_is_identifier(t->at.token) || !wb_is(t->at.token + 1, "=")) {
-    wb_path path = wb_read_path(t);
+    wb_mention path = wb_read_path(t);
     wb_declare_alias(t, t->at.scope, path.symbol, path.last->name);
   } else {
     const wb_name *name = wb_next(t)->name;
@@ -340,8 +342,7 @@ static void static_assertion(wb_translator *t) {
 static void expression_statement(wb_translator *t) {
   wb_operand operand = wb_expression(t);
   bool is_read = operand.type->qualifiers & WB_IS_VOLATILE ||
-                 (t->in_fragment && wb_is(t->at.token - 1, "]") &&
-                  !wb_is_aggregate(operand.type));
+                 (t->in_fragment && wb_is(t->at.token - 1, "]") && !wb_is_aggregate(operand.type));
   if (is_read && operand.is_place && operand.type->kind != WB_TYPE_RECORD) wb_read(t, operand);
   /* A macro that nothing defines may stand for a whole statement. */
   if (operand.type->kind != WB_TYPE_UNKNOWN || !t->at.token->starts_line) wb_expect(t, ";");
@@ -373,7 +374,8 @@ static uint32_t read_prefixes(wb_translator *t) {
       case_label(t);
     else if (wb_is_identifier(token) && wb_is(token + 1, ":"))
       place_label(t);
-    else if (wb_is_identifier(token) && wb_is(token + 1, "for") && strstr(token->name->text, "UNROLL"))
+    else if (wb_is_identifier(token) && wb_is(token + 1, "for") &&
+             strstr(token->name->text, "UNROLL"))
       unroll = strstr(wb_next(t)->name->text, "NO_UNROLL") ? WB_UNROLL_NEVER : WB_UNROLL_FULLY;
     else
       return unroll;

@@ -17,8 +17,9 @@ const wb_type *wb_blank_value(wb_translator *t) {
 }
 
 static bool sees_type_argument(wb_translator *t) {
-  if (!wb_sees_path(t)) return wb_sees_type(t) && !wb_is(t->at.token + 1, "(") ? true : wb_sees(t, "decltype");
-  const wb_path *path = wb_peek_path(t);
+  if (!wb_sees_path(t))
+    return wb_sees_type(t) && !wb_is(t->at.token + 1, "(") ? true : wb_sees(t, "decltype");
+  const wb_mention *path = wb_peek_path(t);
   if (path->symbol->kind == WB_SYMBOL_TEMPLATE || path->symbol->kind == WB_SYMBOL_FUNCTIONS) {
     if (wb_is_any(path->end, ", >"))
       wb_unsupported(t, NULL, "a template or function as a template's argument");
@@ -73,7 +74,8 @@ static parameter parameter_after(wb_translator *t, const wb_token *before) {
   const wb_token *token = found.start, *past;
   for (; token < found.end && !wb_is(token, "="); token = past ? past : wb_after(token)) {
     if (wb_is(token, "...")) wb_unsupported(t, &token->position, "a parameter pack");
-    if (wb_is(token, "template")) wb_unsupported(t, &token->position, "a template template parameter");
+    if (wb_is(token, "template"))
+      wb_unsupported(t, &token->position, "a template template parameter");
     past = wb_after_angles(token);
   }
   if (token < found.end) found.fallback = token + 1;
@@ -199,7 +201,8 @@ static wb_template_argument settle(wb_translator *t, const wb_deduction *deducti
   const wb_type *type = wb_deduce_auto(t, wb_read_pointers(t, wb_read_specifiers(t).type), value);
   if (type->kind != WB_TYPE_UNKNOWN) value = wb_convert(t, value, type);
   argument.type = value.type;
-  if (!wb_is_number(t, value, &argument.number) && !wb_ir_known(&t->ir, value.value, &argument.number))
+  if (!wb_is_number(t, value, &argument.number) &&
+      !wb_ir_known(&t->ir, value.value, &argument.number))
     wb_reject_unknowns(t, at, "a template's argument", NULL);
   return argument;
 }
@@ -275,7 +278,8 @@ static void match_specialization(void *argument) {
   t->at.scope = wb_end_deduction(t, &job->deduction, NULL);
   t->at.token = list;
   wb_template_arguments meant = wb_read_template_arguments(t);
-  job->scope = instance_scope(t, job->primary, home, &meant, NULL) == job->wanted ? t->at.scope : NULL;
+  job->scope =
+      instance_scope(t, job->primary, home, &meant, NULL) == job->wanted ? t->at.scope : NULL;
   t->at = saved;
 }
 
@@ -298,7 +302,8 @@ static const wb_declaration *specialize(matching job, wb_scope **scope) {
   return best;
 }
 
-static const wb_symbol *type_symbol(wb_translator *t, const wb_symbol *generic, const wb_type *type) {
+static const wb_symbol *type_symbol(wb_translator *t, const wb_symbol *generic,
+                                    const wb_type *type) {
   return wb_declare(t, NULL, generic->name, WB_SYMBOL_TYPE, wb_rvalue(type, 0));
 }
 
@@ -342,7 +347,8 @@ const wb_symbol *wb_instantiate(wb_translator *t, const wb_symbol *generic,
   void **cell = wb_memo_pair(t, scope, primary);
   if (*cell) return *cell;
   const wb_declaration *chosen = specialize(
-      (matching){.t = t, .generic = generic, .primary = primary, .arguments = arguments, .wanted = scope},
+      (matching){
+          .t = t, .generic = generic, .primary = primary, .arguments = arguments, .wanted = scope},
       &scope);
   const wb_symbol *symbol =
       chosen->kind == WB_DECLARED_RECORD

@@ -93,13 +93,13 @@ typedef struct wb_state {
 } wb_state;
 
 /* A name as written, such as cg::tiled_partition<32>, and what it means. */
-typedef struct wb_path {
+typedef struct wb_mention {
   const wb_symbol *symbol; /* never NULL */
   const wb_token *first, *last, *end;
   const wb_scope *from;
   wb_template_arguments arguments; /* a function's */
   bool is_qualified;
-} wb_path;
+} wb_mention;
 
 /* A preprocessed source, which outlives its translators. */
 typedef struct wb_unit {
@@ -116,7 +116,7 @@ typedef struct wb_translator {
   wb_state at;
   wb_scope *globals, *prelude;
   wb_names memos;
-  wb_path peeked; /* the last name looked at, so that nested templates are read once */
+  wb_mention peeked; /* the last name looked at, so that nested templates are read once */
   wb_value sink;
   uint32_t work, visits;
   bool in_directive, in_fragment, in_host;
@@ -177,13 +177,13 @@ const wb_symbol *wb_lookup(wb_translator *t, const wb_name *name);
 wb_scope *wb_scope_of(wb_translator *t, const wb_index *index);
 void wb_use_namespace(wb_translator *t, wb_scope *scope);
 bool wb_sees_path(const wb_translator *t);
-const wb_path *wb_peek_path(wb_translator *t);
-wb_path wb_read_path(wb_translator *t);
+const wb_mention *wb_peek_path(wb_translator *t);
+wb_mention wb_read_path(wb_translator *t);
 
 /* unknown.c: names that nothing declares. */
 
 /* Fails in a lone expression. */
-const wb_type *wb_undeclared_type(wb_translator *t, const wb_path *path);
+const wb_type *wb_undeclared_type(wb_translator *t, const wb_mention *path);
 const wb_unknowns *wb_unknowns_in(wb_translator *t, wb_value value);
 const wb_unknowns *wb_join_unknowns(wb_translator *t, const wb_unknowns *a, const wb_unknowns *b);
 /* A value made from the names, and from `from` if that is not 0. */
@@ -400,9 +400,9 @@ typedef struct wb_call {
   wb_operands arguments;
   const wb_type *wanted;      /* of a conversion operator */
   const wb_declaration *only; /* if set, no other is tried */
-  bool is_operator; /* the first argument is a member function's object */
-  bool any_arguments; /* a kernel is wanted, and nothing is passed to it */
-  wb_callee best;   /* with no declaration until one fits */
+  bool is_operator;           /* the first argument is a member function's object */
+  bool any_arguments;         /* a kernel is wanted, and nothing is passed to it */
+  wb_callee best;             /* with no declaration until one fits */
   const wb_error *why_not;
 } wb_call;
 
@@ -415,7 +415,7 @@ void wb_consider(wb_translator *t, wb_call *call, const wb_symbol *functions);
 wb_operand wb_complete_call(wb_translator *t, wb_call *call);
 _Noreturn void wb_reject_call(wb_translator *t, const wb_call *call);
 /* At the ( after a function's name. */
-wb_operand wb_call_path(wb_translator *t, const wb_path *path);
+wb_operand wb_call_path(wb_translator *t, const wb_mention *path);
 /* True, with a result, if an operand is a struct or enum for which `sign` is overloaded. */
 bool wb_call_operator(wb_translator *t, const char *sign, wb_operands operands,
                       const wb_position *at, wb_operand *result);

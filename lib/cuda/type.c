@@ -28,8 +28,8 @@ const wb_type wb_double = SCALAR(WB_TYPE_FLOAT, 8, true, "double");
 const wb_type wb_auto = SCALAR(WB_TYPE_AUTO, 1, false, "auto");
 
 static const wb_type *intern(wb_translator *t, wb_type type) {
-  uintptr_t key[] = {type.kind,      (uintptr_t)type.plain, (uintptr_t)type.base,
-                     type.count,     type.qualifiers,       type.alignment};
+  uintptr_t key[] = {type.kind,  (uintptr_t)type.plain, (uintptr_t)type.base,
+                     type.count, type.qualifiers,       type.alignment};
   void **cell = wb_memo(t, key, sizeof key);
   if (*cell) return *cell;
   uint32_t depth = 0;
@@ -135,7 +135,7 @@ const char *wb_instance_name(wb_translator *t, const char *name, wb_template_arg
   if (!arguments.count) return name;
   wb_text text = {.context = t->context};
   wb_text_printf(&text, "%s<", name);
-  WB_EACH(i, arguments) {
+  WB_EACH (i, arguments) {
     wb_template_argument argument = arguments.items[i];
     if (i) wb_text_append(&text, ",", 1);
     if (!argument.is_value)

@@ -34,11 +34,12 @@ typedef struct wb_type {
   uint32_t qualifiers, alignment; /* alignment: if an attribute raises it */
   const struct wb_type *plain;    /* without those two; NULL if this is it */
   const struct wb_type *base;
-  uint32_t count;              /* an array's length, or 0; 1 in a reference made with && */
-  const struct wb_type *blank; /* what an array's length is to be deduced for */
+  uint32_t count;               /* an array's length, or 0; 1 in a reference made with && */
+  const struct wb_type *blank;  /* what an array's length is to be deduced for */
   const struct wb_scope *owner; /* of a blank: the scope of its deduction */
-  struct wb_record *record;    /* an enum has one too, for its scope */
-  const wb_unknowns *unknowns; /* what keeps an unknown type's or an array's size from being known */
+  struct wb_record *record;     /* an enum has one too, for its scope */
+  const wb_unknowns
+      *unknowns; /* what keeps an unknown type's or an array's size from being known */
 } wb_type;
 
 typedef struct wb_template_argument {
@@ -65,7 +66,8 @@ typedef struct wb_record {
 
 extern const wb_type wb_void, wb_bool, wb_char, wb_signed_char, wb_unsigned_char, wb_short,
     wb_unsigned_short, wb_int, wb_unsigned, wb_long, wb_unsigned_long, wb_long_long,
-    wb_unsigned_long_long, wb_half, wb_bfloat16, wb_float8, wb_other_float8, wb_float, wb_double, wb_auto;
+    wb_unsigned_long_long, wb_half, wb_bfloat16, wb_float8, wb_other_float8, wb_float, wb_double,
+    wb_auto;
 
 static inline const wb_type *wb_plain(const wb_type *type) {
   return type->plain ? type->plain : type;

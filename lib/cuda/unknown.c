@@ -3,7 +3,7 @@
 
 enum { MOST_VALUES_SEARCHED = 4096, LARGEST_GATHERED = 1024 };
 
-static const char *path_text(wb_translator *t, const wb_path *path) {
+static const char *path_text(wb_translator *t, const wb_mention *path) {
   wb_text text = {.context = t->context};
   for (const wb_token *token = path->first; token <= path->last; token++)
     wb_text_append(&text, token->name->text, token->name->length);
@@ -26,7 +26,7 @@ static const wb_type *unknown_type(wb_translator *t, const char *name, const wb_
   return *cell = wb_duplicate(t->context, &type, 1, sizeof type);
 }
 
-const wb_type *wb_undeclared_type(wb_translator *t, const wb_path *path) {
+const wb_type *wb_undeclared_type(wb_translator *t, const wb_mention *path) {
   if (!t->unit) wb_reject(t, &path->first->position, "unknown name `%s`", path_text(t, path));
   return unknown_type(t, path_text(t, path), &path->first->position);
 }
@@ -102,7 +102,7 @@ static wb_value gather_fields(wb_translator *t, wb_operand place, wb_value other
     return others;
   }
   if (type->kind != WB_TYPE_RECORD) return wb_gather(t, place, others);
-  WB_EACH(i, type->record->fields) {
+  WB_EACH (i, type->record->fields) {
     others = gather_fields(t, wb_field(t, place, type->record->fields.items[i]), others);
   }
   return others;
@@ -129,21 +129,24 @@ void wb_keep(wb_translator *t, wb_value value) {
   if (!value || t->at.dead) return;
   if (!t->sink)
     t->sink = wb_ir_object(
-        &t->ir, &(wb_object){.name = "results", .space = WB_SPACE_GLOBAL, .size = 8, .alignment = 8});
+        &t->ir,
+        &(wb_object){.name = "results", .space = WB_SPACE_GLOBAL, .size = 8, .alignment = 8});
   wb_ir_store(&t->ir, 0, t->sink, wb_ir_bits(&t->ir, value) / 8, value, 0);
 }
 
 static void escape(wb_translator *t, wb_value value, uint32_t label) {
-  if (value && !t->at.dead) wb_ir_emit(&t->ir, (wb_instruction){.opcode = WB_IR_ESCAPE, .a = value, .label = label});
+  if (value && !t->at.dead)
+    wb_ir_emit(&t->ir, (wb_instruction){.opcode = WB_IR_ESCAPE, .a = value, .label = label});
 }
 
 static void escape_fields(wb_translator *t, wb_operand place, uint32_t label) {
   if (place.type->kind != WB_TYPE_RECORD) {
-    escape(t, place.type->kind == WB_TYPE_ARRAY ? gather_fields(t, place, 0) : wb_read(t, place).value,
+    escape(t,
+           place.type->kind == WB_TYPE_ARRAY ? gather_fields(t, place, 0) : wb_read(t, place).value,
            label);
     return;
   }
-  WB_EACH(i, place.type->record->fields) {
+  WB_EACH (i, place.type->record->fields) {
     escape_fields(t, wb_field(t, place, place.type->record->fields.items[i]), label);
   }
 }
@@ -153,17 +156,18 @@ static void note_unseen(wb_translator *t, const char *name, const wb_position *a
   if (*noted || t->at.dead) return;
   *noted = noted;
   at = wb_shown(t, at);
-  wb_note note = {WB_NOTE_UNSEEN_CALL,
-                  name,
-                  wb_format(t->context, "`%s` has no body here, so its accesses are not counted", name),
-                  {at->file ? at->file->name : NULL, at->line, at->column}};
+  wb_note note = {
+      WB_NOTE_UNSEEN_CALL,
+      name,
+      wb_format(t->context, "`%s` has no body here, so its accesses are not counted", name),
+      {at->file ? at->file->name : NULL, at->line, at->column}};
   WB_PUSH(t->context, t->ir.function->notes, note);
 }
 
 wb_operand wb_unseen_call(wb_translator *t, const wb_type *result, const char *name,
                           const wb_position *at, wb_operands arguments) {
   uint32_t label = wb_label_at(t, at, name);
-  WB_EACH(i, arguments) {
+  WB_EACH (i, arguments) {
     wb_operand argument = arguments.items[i];
     if (argument.list) wb_unsupported(t, &argument.list->position, "a list in braces here");
     if (argument.type->kind != WB_TYPE_RECORD)

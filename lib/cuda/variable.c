@@ -167,8 +167,8 @@ static wb_symbol *make_static(wb_translator *t, wb_declarator declarator, bool i
   wb_operand place =
       wb_place(declarator.type, new_static(t, &declarator, space), declarator.name->position);
   bool is_host_local = t->in_host && !is_global;
-  if (has_value || (is_host_local && declarator.type->record &&
-                    declarator.type->record->needs_construction))
+  if (has_value ||
+      (is_host_local && declarator.type->record && declarator.type->record->needs_construction))
     initialize_image(t, place, given.type ? &given : NULL);
   /* No kernel can write a host variable, but the host can. */
   wb_object *object = object_of(t, place.value);
@@ -200,7 +200,8 @@ static void define_local(wb_translator *t, wb_declarator declarator) {
   wb_value address;
   if (core_of(type)->kind == WB_TYPE_AUTO || type->kind == WB_TYPE_REFERENCE ||
       (is_const_scalar(type) && sees_initializer(t))) {
-    wb_operand operand = wb_bind(t, t->at.scope, declarator, read_single_initializer(t, type))->operand;
+    wb_operand operand =
+        wb_bind(t, t->at.scope, declarator, read_single_initializer(t, type))->operand;
     address = operand.is_place && type->kind != WB_TYPE_REFERENCE ? operand.value : 0;
   } else {
     wb_operand place = new_variable(t, &declarator, NULL);
@@ -223,7 +224,8 @@ void wb_define(wb_translator *t, wb_declarator declarator, bool is_global) {
   if (type->kind == WB_TYPE_ARRAY && !type->count && sees_initializer(t))
     declarator.type = wb_array_of(t, type->base, wb_initializer_length(t, type->base));
   if (is_global || (t->in_host && !t->at.frame) ||
-      declarator.flags & (WB_IS_SHARED | WB_IS_CONSTANT | WB_IS_DEVICE | WB_IS_STATIC | WB_IS_EXTERN)) {
+      declarator.flags &
+          (WB_IS_SHARED | WB_IS_CONSTANT | WB_IS_DEVICE | WB_IS_STATIC | WB_IS_EXTERN)) {
     define_static(t, declarator, is_global);
     return;
   }
