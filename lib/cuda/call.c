@@ -1,6 +1,8 @@
 /* Calls, each of which is inlined. */
 #include "cuda/translator.h"
 
+enum { LONGEST_HOST_FUNCTION = 256 }; /* in tokens: enough for the likes of ceil_div */
+
 static wb_operand default_argument(wb_translator *t, const wb_callee *callee, uint32_t index) {
   wb_state saved = wb_visit(t, callee->formals.items[index].fallback, callee->scope);
   wb_operand operand = wb_assignment(t);
@@ -56,6 +58,8 @@ static wb_operand inline_call(wb_translator *t, const wb_call *call) {
   const wb_declaration *declaration = callee->declaration;
   wb_scope *scope = wb_new_scope(t, callee->scope);
   refuse_open_recursion(t, call);
+  if (t->in_host && declaration->body->reach > LONGEST_HOST_FUNCTION)
+    wb_unsupported(t, &call->position, "a long host function");
   wb_operand object = callee->owner ? bind_object(t, call, scope) : (wb_operand){0};
   bool all_constant = bind_arguments(t, call, scope);
   wb_frame frame = {t->at.frame, declaration, callee->scope, callee->result,

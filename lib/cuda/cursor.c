@@ -15,7 +15,9 @@ void wb_translator_open(wb_translator *t, wb_context *context, wb_spellings *spe
 }
 
 const wb_position *wb_shown(const wb_translator *t, const wb_position *position) {
-  return (position && position->file) || !t->at.caller ? position : t->at.caller;
+  static const wb_position nowhere;
+  if (position && position->file) return position;
+  return t->at.caller ? t->at.caller : &nowhere;
 }
 
 static const wb_position *here(const wb_translator *t) {

@@ -107,7 +107,7 @@ static bool is_stray_macro(const wb_token *next) {
 static bool holds_arguments(const wb_token *bracket) {
   const wb_token *first = bracket + 1;
   if (first->kind == WB_TOKEN_NUMBER || wb_is_any(first, "( - sizeof")) return true;
-  return wb_is_identifier(first) && wb_is_any(first + 1, ". + - / <<");
+  return wb_is_identifier(first) && wb_is_any(first + 1, ". + - / << [");
 }
 
 /* Files the variable named at `at`, and returns the end of its declarator and initialiser. */
@@ -146,7 +146,7 @@ static const wb_token *scan_name(wb_scanner *scanner, wb_declaration *found, con
       return wb_after(next);
     }
     *ended = !holds_arguments(next) && !(found->specifiers & WB_IS_TYPEDEF);
-    if (*ended && !has_type && !named.owner && last->name != found->home->name)
+    if (*ended && !has_type && last->name != (named.owner ? named.owner : found->home->name))
       return wb_is(wb_after(next), "{") ? wb_after(wb_after(next)) : wb_statement_end(next);
     if (*ended) return scan_function(scanner, named, last, next);
   } else if (!wb_is_any(wb_after_attributes(next), "[ = , ; { :")) {
@@ -181,7 +181,7 @@ static const wb_token *scan_declaration(wb_scanner *scanner, wb_declaration foun
     else if (wb_is(token, "(") && wb_is_any(token + 1, "* &") &&
              wb_is_identifier(token + token->reach - 1))
       token = scan_variable(scanner, found, token + token->reach - 1, wb_after(token));
-    else if (word == WB_WORD_ASSIGNMENT)
+    else if (token->kind == WB_TOKEN_SIGN && !wb_is_any(token, "* & && , ( ["))
       token = wb_statement_end(token);
     else
       token = wb_after(token);
@@ -258,7 +258,8 @@ static const wb_token *scan_item(wb_scanner *scanner, wb_index *index, const wb_
     return wb_statement_end(token);
   uint32_t functions = scanner->functions.count;
   const wb_token *first = wb_after_attributes(found.start);
-  bool is_control = first->name->word == WB_WORD_RESERVED && !wb_is(first, "operator");
+  bool is_control = (first->name->word == WB_WORD_RESERVED || first->kind != WB_TOKEN_NAME) &&
+                    !wb_is_any(first, "operator ~ ::");
   const wb_token *end = is_control ? skip_control(first) : scan_declaration(scanner, found);
   const wb_declaration *last = index->all.count ? index->all.items[index->all.count - 1] : NULL;
   bool is_function = functions != scanner->functions.count ||

@@ -9,7 +9,7 @@
 /* docs/language.md lists these. */
 enum {
   WB_MAX_TOKENS = 1 << 20,
-  WB_MAX_EXPANDED_TOKENS = 1 << 20,
+  WB_MAX_EXPANDED_TOKENS = 1 << 19,
   WB_MAX_PREPROCESSOR_WORK = 1 << 25,
   WB_MAX_INCLUDE_DEPTH = 200,
   WB_MAX_NESTING = 600,

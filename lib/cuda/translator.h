@@ -312,6 +312,8 @@ bool wb_holds_part(wb_translator *t, wb_record *record, const wb_record *part, u
 void wb_declaration_statement(wb_translator *t);
 /* Declares one variable or typedef in the current scope, reading any initialiser. */
 void wb_define(wb_translator *t, wb_declarator declarator, bool is_global);
+/* In host code: hides a variable behind a new one with this value. */
+void wb_redefine(wb_translator *t, wb_declarator declarator, wb_operand operand);
 /* Declares a parameter or variable that starts as `operand`. */
 const wb_symbol *wb_bind(wb_translator *t, wb_scope *scope, wb_declarator declarator,
                          wb_operand operand);

@@ -223,7 +223,7 @@ void wb_define(wb_translator *t, wb_declarator declarator, bool is_global) {
   if (type->kind == WB_TYPE_VOID) wb_reject(t, &declarator.name->position, "a variable is void");
   if (type->kind == WB_TYPE_ARRAY && !type->count && sees_initializer(t))
     declarator.type = wb_array_of(t, type->base, wb_initializer_length(t, type->base));
-  if (is_global || (t->in_host && !t->at.frame) ||
+  if (is_global || (t->in_host && !t->at.frame->declaration) ||
       declarator.flags &
           (WB_IS_SHARED | WB_IS_CONSTANT | WB_IS_DEVICE | WB_IS_STATIC | WB_IS_EXTERN)) {
     define_static(t, declarator, is_global);
@@ -234,6 +234,13 @@ void wb_define(wb_translator *t, wb_declarator declarator, bool is_global) {
   define_local(t, declarator);
   t->at.constant = saved.constant;
   t->at.dead = saved.dead;
+}
+
+void wb_redefine(wb_translator *t, wb_declarator declarator, wb_operand operand) {
+  wb_operand place = wb_place(declarator.type, new_static(t, &declarator, WB_SPACE_GLOBAL),
+                              declarator.name->position);
+  initialize_image(t, place, &operand);
+  declare(t, t->at.scope, &declarator, place)->is_static = true;
 }
 
 /* "auto" "&"? "[" name ("," name)* "]" initializer */

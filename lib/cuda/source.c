@@ -1,0 +1,184 @@
+/* Opening a source, and finding its kernels by name. */
+#include "cuda/source.h"
+
+#include "cuda/cuda.h"
+
+enum { MOST_LISTED_TEXT = 500 };
+
+static const char *full_name(wb_context *context, const wb_declaration *kernel) {
+  const char *name = kernel->name->text;
+  for (const wb_index *index = kernel->home; index->outer; index = index->outer)
+    name = wb_format(context, "%s::%s", index->name->text, name);
+  return name;
+}
+
+static const uint32_t *entry_under(const wb_cuda_module *source, const void *key, size_t size) {
+  return wb_names_find(&source->by_name, key, size);
+}
+
+bool wb_kernel_index(const wb_cuda_module *source, const wb_declaration *kernel, uint32_t *entry) {
+  const uint32_t *found = entry_under(source, &kernel, sizeof kernel);
+  if (found) *entry = *found;
+  return found;
+}
+
+static void add_entry(wb_cuda_module *source, const wb_declaration *kernel, wb_kernel_entry entry) {
+  wb_context *context = source->context;
+  uint32_t *index = wb_duplicate(context, &source->kernels.count, 1, sizeof *index);
+  *wb_names_slot(context, &source->by_name, entry.name, strlen(entry.name)) = index;
+  *wb_names_slot(context, &source->by_name, wb_duplicate(context, &kernel, 1, sizeof kernel),
+                 sizeof kernel) = index;
+  WB_PUSH(context, source->kernels, kernel);
+  WB_PUSH(context, source->module.kernels, entry);
+}
+
+static bool needs_arguments(const wb_token *header) {
+  const wb_token *token = header + 1;
+  while (!wb_closes(token) && !wb_is_any(token, "= , >")) token = wb_after(token);
+  return !wb_is(token, "=");
+}
+
+/* Overloads after the first are name#2, name#3 and so on. */
+static void add_kernel(wb_cuda_module *source, const wb_declaration *kernel) {
+  if (kernel->header && wb_is(kernel->header + 1, ">")) return;
+  const char *stem = full_name(source->context, kernel), *name = stem;
+  for (unsigned n = 2; entry_under(source, name, strlen(name)); n++) {
+    if (n > WB_MAX_NESTING)
+      wb_fail(source->context, WB_LIMIT, &kernel->at->position,
+              "more than %d kernels share this name", WB_MAX_NESTING);
+    name = wb_format(source->context, "%s#%u", stem, n);
+  }
+  add_entry(source, kernel,
+            (wb_kernel_entry){name, kernel->at->position,
+                              kernel->header && needs_arguments(kernel->header), false});
+}
+
+/* Whether something at the top level only makes sense inside a kernel. */
+static bool is_kernel_code(const wb_token *first) {
+  const wb_token *token = wb_after_attributes(first), *end = wb_statement_end(token);
+  if (wb_is_any(token, "if for while do switch asm {")) return true;
+  if (wb_is_identifier(token) &&
+      (wb_is(token + 1, "[") || token[1].name->word == WB_WORD_ASSIGNMENT))
+    return true;
+  for (bool in_value = false; token < end;
+       token = wb_is(token, "{") ? wb_after(token) : token + 1) {
+    in_value |= wb_is_any(token, "= (");
+    if (in_value && wb_is_any(token, "[ threadIdx tid lane warp")) return true;
+  }
+  return false;
+}
+
+static void add_fragment(wb_cuda_module *source) {
+  const wb_token_list *statements = &source->unit.globals.statements;
+  WB_EACH (i, *statements) {
+    const wb_token *first = statements->items[i];
+    if (first->position.file != source->file || !is_kernel_code(first)) continue;
+    add_entry(source, NULL, (wb_kernel_entry){"fragment", first->position, false, true});
+    return;
+  }
+  const char *missing = source->unit.missing_headers;
+  wb_fail(source->context, WB_BAD_INPUT, NULL,
+          "%s has no __global__ kernel and no bare statements%s%s", source->file->name,
+          missing ? "; perhaps for lack of " : "", missing ? missing : "");
+}
+
+static const char *kernel_list(wb_cuda_module *source) {
+  wb_text list = {.context = source->context};
+  WB_EACH (i, source->module.kernels) {
+    bool is_full = list.length > MOST_LISTED_TEXT;
+    wb_text_printf(&list, "%s%s", i ? ", " : "",
+                   is_full ? "..." : source->module.kernels.items[i].name);
+    if (is_full) break;
+  }
+  return list.chars;
+}
+
+/* A name may leave out namespaces, if only one kernel then fits. */
+static uint32_t find_kernel(wb_module *module, const char *kernel) {
+  wb_cuda_module *source = (wb_cuda_module *)module;
+  kernel += strspn(kernel, " :");
+  size_t length = strcspn(kernel, "< ");
+  const uint32_t *exact = entry_under(source, kernel, length);
+  if (exact) return *exact;
+  uint32_t found = 0, matches = 0;
+  WB_EACH (i, module->kernels) {
+    const char *name = module->kernels.items[i].name;
+    size_t size = strlen(name);
+    if (size > length && name[size - length - 1] == ':' &&
+        !strncmp(name + size - length, kernel, length))
+      found = i, matches++;
+  }
+  if (matches != 1)
+    wb_fail(source->context, WB_BAD_INPUT, NULL, "%s kernel is named `%.*s` in %s, which has: %s",
+            matches ? "more than one" : "no", (int)WB_MIN(length, 100), kernel, source->file->name,
+            kernel_list(source));
+  return found;
+}
+
+static const char *launch_key(wb_context *context, const wb_stated_launch *launch) {
+  wb_text key = {.context = context};
+  const wb_dim3 *shapes[] = {&launch->grid, &launch->block};
+  wb_text_printf(&key, "%s %u", launch->kernel, (unsigned)launch->shared_bytes);
+  for (int i = 0; i < 2; i++)
+    wb_text_printf(&key, " %u,%u,%u", (unsigned)shapes[i]->x, (unsigned)shapes[i]->y,
+                   (unsigned)shapes[i]->z);
+  for (uint32_t i = 0; i < launch->argument_count; i++)
+    wb_text_printf(&key, " %s", launch->arguments[i] ? launch->arguments[i] : "?");
+  return key.chars;
+}
+
+/* Of the launches in host code, drops repeats and those of a kernel that a comment speaks for. */
+static void thin_launches(wb_cuda_module *source, uint32_t commented) {
+  wb_module *module = &source->module;
+  bool *has_comment = WB_NEW(source->context, bool, module->kernels.count);
+  wb_names seen = {0};
+  uint32_t kept = commented;
+  WB_EACH (i, module->launches) {
+    wb_stated_launch launch = module->launches.items[i];
+    has_comment[launch.entry] |= i < commented;
+    if (has_comment[launch.entry]) continue;
+    const char *key = launch_key(source->context, &launch);
+    void **slot = wb_names_slot(source->context, &seen, key, strlen(key));
+    if (!*slot) module->launches.items[kept++] = launch;
+    *slot = source;
+  }
+  module->launches.count = kept;
+}
+
+static void find_launches(wb_cuda_module *source, wb_positions comments,
+                          wb_declarations functions) {
+  WB_EACH (i, comments) wb_read_launch_comment(source, &comments.items[i]);
+  uint32_t commented = source->module.launches.count;
+  WB_EACH (i, functions) {
+    const wb_declaration *function = functions.items[i];
+    if (!(function->specifiers & WB_IS_KERNEL) &&
+        wb_has_launch(function->body, wb_after(function->body)))
+      wb_find_launches(source, function);
+  }
+  const wb_token_list *statements = &source->unit.globals.statements;
+  WB_EACH (i, *statements)
+    if (wb_has_launch(statements->items[i], wb_statement_end(statements->items[i]))) {
+      wb_find_launches(source, NULL);
+      break;
+    }
+  thin_launches(source, commented);
+}
+
+wb_module *wb_cuda_open(wb_context *context, const wb_file *file, const wb_source *options,
+                        uint32_t capability) {
+  wb_cuda_module *source = WB_NEW(context, wb_cuda_module, 1);
+  source->module.find = find_kernel;
+  source->module.build = wb_build_kernel;
+  source->context = source->unit.spellings.context = context;
+  source->file = file;
+  wb_positions comments = {0};
+  wb_scanner scanner = {.context = context, .spellings = &source->unit.spellings};
+  wb_scan(&scanner, &source->unit.globals,
+          wb_preprocess(&source->unit, file, options, capability, &comments));
+  WB_EACH (i, scanner.functions)
+    if (scanner.functions.items[i]->specifiers & WB_IS_KERNEL)
+      add_kernel(source, scanner.functions.items[i]);
+  if (!source->kernels.count) add_fragment(source);
+  find_launches(source, comments, scanner.functions);
+  return &source->module;
+}
