@@ -114,7 +114,7 @@ wb_operand wb_convert(wb_translator *t, wb_operand operand, const wb_type *type)
   return from;
 }
 
-wb_value wb_truth(wb_translator *t, wb_operand operand) {
+wb_value wb_as_condition(wb_translator *t, wb_operand operand) {
   return wb_convert(t, operand, &wb_bool).value;
 }
 
@@ -226,7 +226,7 @@ wb_operand wb_arithmetic(wb_translator *t, const char *sign, wb_operand a, wb_op
 
 wb_operand wb_unary_arithmetic(wb_translator *t, char sign, wb_operand operand) {
   if (sign == '!')
-    return wb_rvalue(&wb_bool, wb_ir_with(&t->ir, WB_IR_XOR, wb_truth(t, operand), 1));
+    return wb_rvalue(&wb_bool, wb_ir_with(&t->ir, WB_IR_XOR, wb_as_condition(t, operand), 1));
   wb_operand read = scalar_operand(t, operand);
   const wb_type *type = wb_promoted(read.type);
   if (!is_scalar(type) || (sign != '+' && type->kind == WB_TYPE_POINTER) ||

@@ -83,7 +83,7 @@ static wb_operand and_operand(wb_translator *t) { return wb_binary_expression(t,
 static wb_operand or_operand(wb_translator *t) { return wb_binary_expression(t, 2); }
 
 wb_operand wb_short_circuit(wb_translator *t, wb_operand left, bool is_or, unsigned precedence) {
-  wb_value condition = wb_truth(t, left);
+  wb_value condition = wb_as_condition(t, left);
   uint64_t known;
   if (wb_ir_known(&t->ir, condition, &known)) {
     if ((known != 0) != is_or) return wb_convert(t, wb_binary_expression(t, precedence), &wb_bool);
@@ -147,7 +147,7 @@ wb_operand wb_conditional(wb_translator *t) {
   const wb_token *first = t->at.token;
   wb_operand operand = wb_binary_expression(t, 1);
   if (!wb_accept(t, "?")) return operand;
-  wb_value condition = wb_truth(t, operand);
+  wb_value condition = wb_as_condition(t, operand);
   uint64_t known;
   wb_descend(t);
   operand =

@@ -56,7 +56,7 @@ static wb_operand input(wb_translator *t, const wb_call *call, unsigned which) {
 }
 
 static wb_operand ballot(wb_translator *t, const wb_call *call, unsigned opcode) {
-  wb_value truth = wb_truth(t, arguments_of(t, call, 1)[0]);
+  wb_value truth = wb_as_condition(t, arguments_of(t, call, 1)[0]);
   return wb_rvalue(
       &wb_unsigned,
       wb_ir_emit(&t->ir, (wb_instruction){.opcode = (uint8_t)opcode, .bits = 32, .a = truth}));

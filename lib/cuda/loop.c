@@ -16,7 +16,7 @@ static wb_value test(wb_translator *t, const loop *parts) {
         .value;
   if (!parts->condition) return wb_number(t, &wb_bool, 1).value;
   t->at.token = parts->condition;
-  wb_value condition = wb_truth(t, wb_condition(t));
+  wb_value condition = wb_as_condition(t, wb_condition(t));
   wb_expect(t, wb_is(parts->keyword, "for") ? ";" : ")");
   return condition;
 }

@@ -61,7 +61,7 @@ void wb_close_counted_loop(wb_translator *t, const wb_counted_loop *loop) {
 
 uint32_t wb_open_guard(wb_translator *t, wb_operand condition) {
   uint32_t join = wb_ir_new_block(&t->ir);
-  wb_go_on_if(t, wb_truth(t, condition), join, &condition.position);
+  wb_go_on_if(t, wb_as_condition(t, condition), join, &condition.position);
   return join;
 }
 

@@ -156,7 +156,7 @@ static void branch_statements(wb_translator *t, wb_value condition, const wb_tok
 static void if_statement(wb_translator *t) {
   const wb_token *keyword = wb_next(t);
   bool is_constexpr = wb_accept(t, "constexpr");
-  wb_value condition = wb_truth(t, parenthesized_condition(t, is_constexpr));
+  wb_value condition = wb_as_condition(t, parenthesized_condition(t, is_constexpr));
   uint64_t known;
   if (!wb_ir_known(&t->ir, condition, &known)) {
     branch_statements(t, condition, keyword);

@@ -212,7 +212,7 @@ bool wb_is_number(const wb_translator *t, wb_operand operand, uint64_t *number);
 const wb_type *wb_promoted(const wb_type *type);
 const wb_type *wb_common_type(const wb_type *a, const wb_type *b);
 wb_operand wb_convert(wb_translator *t, wb_operand operand, const wb_type *type);
-wb_value wb_truth(wb_translator *t, wb_operand operand);
+wb_value wb_as_condition(wb_translator *t, wb_operand operand);
 /* `sign` is as written in C; "mn" and "mx" are min and max. && and || do not come here. */
 wb_operand wb_arithmetic(wb_translator *t, const char *sign, wb_operand a, wb_operand b,
                          const wb_position *at);
