@@ -1,0 +1,141 @@
+/* Binds options to each -e, and compiles them all into one pattern. */
+#include "pattern.h"
+
+#include <string.h>
+
+enum { MOST_PARTS = 3 };
+
+/* One -e with its options. */
+typedef struct draft {
+  wb_access access;
+  wb_loop *loops;
+  const char **defines, **conditions;
+  size_t condition_count;
+  uint32_t parts;
+} draft;
+
+static void add_loop(command *command, draft *draft, const setting *setting) {
+  const char *range, *name = split_assignment(command, setting, &range);
+  const char *dots = strstr(range, "..");
+  if (!dots || dots == range || !dots[2]) fail("--for needs k=LO..HI, not `%s`", setting->value);
+  const char *first = format_text(command, "%.*s", (int)(dots - range), range);
+  draft->loops[draft->access.loop_count++] = (wb_loop){name, first, dots + 2};
+}
+
+/* A later definition of a name takes the place of an earlier one. NAME alone is 1, as in cc. */
+static void add_define(command *command, draft *draft, const char *text) {
+  size_t name_length = strcspn(text, "="), i = 0;
+  if (!text[name_length]) text = format_text(command, "%s=1", text);
+  while (i < draft->access.define_count && strncmp(draft->defines[i], text, name_length + 1)) i++;
+  draft->defines[i] = text;
+  draft->access.define_count += i == draft->access.define_count;
+}
+
+static void apply(command *command, draft *draft, const setting *setting) {
+  wb_access *access = &draft->access;
+  const char *value = setting->value;
+  switch (setting->id) {
+  case OPTION_EXPRESSION: access->index = value; break;
+  case OPTION_OP:
+    if (!wb_op_find(value, strlen(value), &access->op))
+      fail("unknown operation `%s`: --op takes %s", value, option_table[OPTION_OP].help);
+    break;
+  case OPTION_WIDTH:
+    access->width = (uint32_t)setting_number(setting, 1, 16);
+    draft->parts = 1;
+    break;
+  case OPTION_TYPE:
+    if (!find_type(value, &access->width, &draft->parts))
+      fail("unknown type `%s`: give its size with --width", value);
+    break;
+  case OPTION_ELEMENT: access->element = (uint32_t)setting_number(setting, 1, INT32_MAX); break;
+  case OPTION_IF: draft->conditions[draft->condition_count++] = value; break;
+  case OPTION_FOR: add_loop(command, draft, setting); break;
+  case OPTION_DEFINE: add_define(command, draft, value); break;
+  default: break;
+  }
+}
+
+/* The settings that come before any -e, or an -e and those up to the next. */
+typedef struct scope {
+  const setting *first, *end;
+} scope;
+
+static const setting *next_expression(const command *command, const setting *from) {
+  while (from < command->settings + command->setting_count && from->id != OPTION_EXPRESSION) from++;
+  return from;
+}
+
+static void apply_scope(command *command, draft *draft, scope scope) {
+  bool has_width = false, has_type = false;
+  for (const setting *setting = scope.first; setting < scope.end; setting++) {
+    apply(command, draft, setting);
+    has_width |= setting->id == OPTION_WIDTH;
+    has_type |= setting->id == OPTION_TYPE;
+  }
+  if (has_width && has_type)
+    fail("--width and --type both set the bytes a lane; --element sets the size that INDEX counts");
+}
+
+static draft bind_options(command *command, scope shared, scope own) {
+  size_t most = (size_t)((shared.end - shared.first) + (own.end - own.first));
+  draft draft = {.loops = allocate(command, most, sizeof(wb_loop)),
+                 .defines = allocate(command, most, sizeof(char *)),
+                 .conditions = allocate(command, most, sizeof(char *)),
+                 .parts = 1};
+  draft.access.loops = draft.loops;
+  draft.access.defines = draft.defines;
+  apply_scope(command, &draft, shared);
+  apply_scope(command, &draft, own);
+  return draft;
+}
+
+static wb_pattern *compile(const wb_access *accesses, size_t count) {
+  wb_pattern *pattern;
+  wb_error error;
+  if (wb_pattern_compile(accesses, count, NULL, 0, NULL, &pattern, &error)) fail_with(&error);
+  return pattern;
+}
+
+/* Text that will be pasted into a larger expression is first compiled alone, so that an error
+ * points into what the user wrote. */
+static void require_valid(const wb_access *access) { wb_pattern_free(compile(access, 1)); }
+
+static void join_conditions(command *command, draft *draft) {
+  const char *joined = NULL;
+  for (size_t i = 0; i < draft->condition_count; i++) {
+    const char *next = draft->access.condition = draft->conditions[i];
+    if (draft->condition_count > 1) require_valid(&draft->access);
+    joined = joined ? format_text(command, "(%s) && (%s)", joined, next) : next;
+  }
+  draft->access.condition = joined;
+}
+
+/* A float3, say, is three accesses of 4 bytes. Returns how many there are. */
+static size_t split_into_parts(command *command, const draft *draft, wb_access *accesses) {
+  const wb_access *whole = &draft->access;
+  accesses[0] = *whole;
+  if (draft->parts == 1) return 1;
+  require_valid(whole);
+  unsigned stride = whole->element ? whole->element : whole->width * draft->parts;
+  for (unsigned part = 0; part < draft->parts; part++) {
+    accesses[part] = *whole;
+    accesses[part].element = 1;
+    accesses[part].index =
+        format_text(command, "(%s) * %uLL + %u", whole->index, stride, part * whole->width);
+  }
+  return draft->parts;
+}
+
+wb_pattern *compile_expressions(command *command) {
+  wb_access *accesses = allocate(command, MOST_PARTS * command->setting_count, sizeof *accesses);
+  size_t count = 0;
+  scope shared = {command->settings, next_expression(command, command->settings)};
+  for (scope own = shared; own.end < command->settings + command->setting_count;) {
+    own = (scope){own.end, next_expression(command, own.end + 1)};
+    draft draft = bind_options(command, shared, own);
+    join_conditions(command, &draft);
+    count += split_into_parts(command, &draft, accesses + count);
+  }
+  return compile(accesses, count);
+}

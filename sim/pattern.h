@@ -1,0 +1,26 @@
+/* PATTERN on the command line: expressions, or a file of CUDA or PTX. */
+#ifndef SIM_PATTERN_H
+#define SIM_PATTERN_H
+
+#include "command.h"
+
+/* pattern.c. The caller frees the result. */
+wb_result *analyze_pattern(command *command);
+/* Writes the result as JSON if --json was given, else with `as_text`. `gate` may be NULL. */
+wb_status report_result(command *command, const wb_result *result, const wb_gate *gate,
+                        wb_status (*as_text)(const wb_result *, const wb_report *));
+
+/* expressions.c. The caller frees the pattern. */
+wb_pattern *compile_expressions(command *command);
+
+/* source.c. Fills in the options that only files have, and the generation. */
+wb_source describe_source(command *command, wb_options *options);
+
+/* types.c. A type is accessed in `parts` pieces of `width` bytes, as its alignment allows. */
+bool find_type(const char *name, uint32_t *width, uint32_t *parts);
+
+/* progress.c. Shows progress on standard error, if that is a terminal. */
+void start_progress(command *command, wb_options *options);
+void end_progress(const wb_options *options);
+
+#endif

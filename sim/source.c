@@ -1,0 +1,74 @@
+/* Describes a file of CUDA or PTX, and its kernel's arguments, to the library. */
+#include "pattern.h"
+
+#include <string.h>
+
+enum { MOST_SOURCE_BYTES = 64 << 20, MOST_DATA_BYTES = 1 << 30 };
+
+static const char *skip_blanks_and_comments(const char *text) {
+  if (!strncmp(text, "\xef\xbb\xbf", 3)) text += 3;
+  for (;;) {
+    text += strspn(text, " \t\r\n\f\v");
+    const char *end = strncmp(text, "/*", 2) ? NULL : strstr(text + 2, "*/");
+    if (end)
+      text = end + 2;
+    else if (!strncmp(text, "//", 2))
+      text += strcspn(text, "\r\n");
+    else
+      return text;
+  }
+}
+
+/* Steps over `directive` if it comes next, and up to its operand. */
+static bool skip_directive(const char **text, const char *directive) {
+  const char *start = skip_blanks_and_comments(*text);
+  size_t length = strlen(directive);
+  if (strncmp(start, directive, length)) return false;
+  *text = skip_blanks_and_comments(start + length);
+  return true;
+}
+
+/* A PTX module begins with .version, and .target comes next. NULL if the text is not PTX. */
+static const char *ptx_target(command *command, const char *text) {
+  if (!skip_directive(&text, ".version")) return NULL;
+  text += strspn(text, "0123456789.");
+  const char *name = skip_directive(&text, ".target") ? strstr(text, "sm_") : NULL;
+  if (!name) return DEFAULT_ARCH;
+  return format_text(command, "%.*s", (int)strspn(name, "sm_0123456789af"), name);
+}
+
+static wb_argument read_argument(command *command, const setting *setting) {
+  wb_argument argument = {0};
+  argument.name = split_assignment(command, setting, &argument.value);
+  if (argument.value[0] != '@') return argument;
+  const char *path = argument.value + 1;
+  if (!strcmp(path, "-") && !strcmp(command->operand, "-"))
+    fail("standard input cannot hold both the source and the data for `%s`", argument.name);
+  argument.data = read_input(command, path, MOST_DATA_BYTES, &argument.size);
+  argument.value = NULL;
+  return argument;
+}
+
+static void read_launch(command *command, wb_options *options) {
+  options->kernel = option_value(command, OPTION_KERNEL);
+  options->shared_bytes = (uint32_t)option_number(command, OPTION_SMEM, 0, UINT32_MAX);
+  options->as_written = option_value(command, OPTION_AS_WRITTEN);
+  wb_argument *arguments = allocate(command, command->setting_count, sizeof *arguments);
+  options->arguments = arguments;
+  for (size_t i = 0; i < command->setting_count; i++)
+    if (command->settings[i].id == OPTION_ARG)
+      arguments[options->argument_count++] = read_argument(command, &command->settings[i]);
+}
+
+wb_source describe_source(command *command, wb_options *options) {
+  read_launch(command, options);
+  wb_source source = {.path = input_name(command->operand)};
+  source.include_dirs = option_values(command, OPTION_INCLUDE, &source.include_dir_count);
+  source.defines = option_values(command, OPTION_DEFINE, &source.define_count);
+  source.declarations = option_values(command, OPTION_DECLARE, &source.declaration_count);
+  source.text = read_input(command, command->operand, MOST_SOURCE_BYTES, &source.length);
+  const char *target = ptx_target(command, source.text);
+  source.is_ptx = target;
+  if (names_arch(command)) options->arch = chosen_arch(command, target ? target : DEFAULT_ARCH);
+  return source;
+}
