@@ -18,6 +18,7 @@ typedef enum option_group {
   GROUP_GATE = 1 << 3,
   GROUP_TRACE = 1 << 4,
   GROUP_COMMON = 1 << 5,
+  GROUP_OCCUPANCY = 1 << 6,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
 
@@ -42,6 +43,10 @@ typedef enum option_id {
   OPTION_MAX_WAYS,
   OPTION_ALLOW_UNMODELLED,
   OPTION_COMPARE,
+  OPTION_REGS,
+  OPTION_SMS,
+  OPTION_CLOCK,
+  OPTION_SEEN,
   OPTION_ARCH,
   OPTION_BANK_BYTES,
   OPTION_BANKS,
@@ -83,7 +88,7 @@ typedef struct verb {
   exit_status (*run)(command *);
 } verb;
 
-extern const verb analyze_verb, check_verb, trace_verb, archs_verb;
+extern const verb analyze_verb, check_verb, trace_verb, archs_verb, occupancy_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
 _Noreturn void fail_with(const wb_error *error);
