@@ -145,7 +145,7 @@ const char *wb_phrase_note(wb_page *page, const wb_note *note) {
       [WB_NOTE_MISSING] = {"the launch needs ", ""},
       [WB_NOTE_SKIPPED] = {"kernel ", " was not analysed"},
   };
-  bool explained = note->message && *note->message;
+  bool explained = note->kind != WB_NOTE_MISSING && note->message && *note->message;
   return WB_PHRASE(page, "%s`%s`%s%s%s", wording[note->kind].before, note->name ? note->name : "",
                    wording[note->kind].after, explained ? ": " : "",
                    explained ? note->message : "");
