@@ -23,7 +23,8 @@ typedef enum wb_integer {
   WB_UINT8
 } wb_integer;
 
-/* `parameters` is as for wb_pattern_compile. NULL if out of memory, which the other calls accept. */
+/* `parameters` is as for wb_pattern_compile. NULL if out of memory, which the other calls accept.
+ */
 WB_API wb_builder *wb_builder_new(const char *const *parameters, size_t parameter_count,
                                   const wb_allocator *allocator);
 WB_API void wb_builder_free(wb_builder *builder);

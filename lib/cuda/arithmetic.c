@@ -103,6 +103,10 @@ wb_operand wb_convert(wb_translator *t, wb_operand operand, const wb_type *type)
     wb_operand converted = wb_call_conversion(t, from, type);
     if (converted.type) from = wb_read(t, converted);
   }
+  if (from.type->kind == WB_TYPE_FUNCTION) {
+    if (from.type == type) return from;
+    wb_unsupported(t, &operand.position, "keeping a pointer to a function in memory");
+  }
   bool mixes = (from.type->kind == WB_TYPE_FLOAT && type->kind == WB_TYPE_POINTER) ||
                (from.type->kind == WB_TYPE_POINTER && type->kind == WB_TYPE_FLOAT);
   if (!is_scalar(from.type) || !is_scalar(type) || mixes)

@@ -117,6 +117,7 @@ static wb_operand prefixed(wb_translator *t) {
   wb_operand operand = wb_unary_expression(t), result;
   wb_position span = wb_span(t, token);
   if (overloaded(t, sign, operand, NULL, &span, &result)) return result;
+  if (operand.type->kind == WB_TYPE_FUNCTION && wb_is_any(token, "* &")) return operand;
   if (sign[1]) {
     char step[] = {sign[0], 0};
     return wb_write(t, operand, wb_arithmetic(t, step, operand, wb_number(t, &wb_int, 1), &span));

@@ -47,7 +47,7 @@ static uint32_t value_cost(wb_translator *t, const wb_type *to, wb_operand argum
   const wb_type *from = wb_decayed(t, argument.type);
   uint64_t number;
   to = wb_plain(to);
-  if (to == from) return 0;
+  if (to == from || (to->kind == WB_TYPE_POINTER && from->kind == WB_TYPE_FUNCTION)) return 0;
   if (to->kind == WB_TYPE_UNKNOWN || from->kind == WB_TYPE_UNKNOWN) return IS_UNKNOWN;
   if (wb_is_arithmetic(to) && wb_is_arithmetic(from)) return arithmetic_cost(to, from);
   if (to->kind == WB_TYPE_POINTER && from->kind == WB_TYPE_POINTER)

@@ -59,6 +59,19 @@ static wb_operand undeclared(wb_translator *t, const wb_mention *path) {
   return wb_rvalue(type, wb_unknown_value(t, type->unknowns, 64, 0));
 }
 
+static wb_operand function_value(wb_translator *t, const wb_mention *path) {
+  const char *name = wb_instance_name(t, path->last->name->text, path->arguments);
+  void **cell = wb_memo_pair(t, path->symbol, wb_name_of(t, name));
+  if (!*cell) {
+    wb_type type = {.kind = WB_TYPE_FUNCTION,
+                    .size = 8,
+                    .name = name,
+                    .function = wb_duplicate(t->context, path, 1, sizeof *path)};
+    *cell = wb_duplicate(t->context, &type, 1, sizeof type);
+  }
+  return wb_number(t, *cell, 0);
+}
+
 static wb_operand named(wb_translator *t) {
   wb_mention path = wb_read_path(t);
   const wb_symbol *symbol = path.symbol;
@@ -77,7 +90,7 @@ static wb_operand named(wb_translator *t) {
     if (wb_sees(t, "(")) return wb_call_path(t, &path);
     if (!t->unit) wb_reject(t, &path.last->position, "`%s` is a function: call it", name);
     if (symbol->kind == WB_SYMBOL_INTRINSIC) return undeclared(t, &path);
-    wb_unsupported(t, &path.last->position, "a pointer to a function");
+    return function_value(t, &path);
   }
 }
 
@@ -193,7 +206,13 @@ static wb_operand member(wb_translator *t, wb_operand object, const wb_token *fi
 static wb_operand object_call(wb_translator *t, wb_operand object, const wb_token *first) {
   const wb_type *type = object.type;
   if (type->kind == WB_TYPE_UNKNOWN) return unknown_member(t, object, wb_plain(type), first);
-  if (type->kind == WB_TYPE_POINTER) wb_unsupported(t, NULL, "a call through a pointer");
+  if (type->kind == WB_TYPE_POINTER || (type->kind == WB_TYPE_VOID && object.is_place))
+    wb_unsupported(t, NULL, "a call through a pointer");
+  if (type->kind == WB_TYPE_FUNCTION) {
+    wb_mention path = *type->function;
+    path.first = first;
+    return wb_call_path(t, &path);
+  }
   const wb_symbol *functions =
       type->kind == WB_TYPE_RECORD
           ? wb_lookup_in(t, wb_members(t, type->record), wb_name_of(t, "operator()"))

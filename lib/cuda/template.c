@@ -18,12 +18,10 @@ const wb_type *wb_blank_value(wb_translator *t) {
 
 static bool sees_type_argument(wb_translator *t) {
   if (!wb_sees_path(t))
-    return wb_sees_type(t) && !wb_is(t->at.token + 1, "(") ? true : wb_sees(t, "decltype");
+    return wb_sees(t, "decltype") || (wb_sees_type(t) && !wb_is(t->at.token + 1, "("));
   const wb_mention *path = wb_peek_path(t);
-  if (path->symbol->kind == WB_SYMBOL_TEMPLATE || path->symbol->kind == WB_SYMBOL_FUNCTIONS) {
-    if (wb_is_any(path->end, ", >"))
-      wb_unsupported(t, NULL, "a template or function as a template's argument");
-  }
+  if (path->symbol->kind == WB_SYMBOL_TEMPLATE)
+    wb_unsupported(t, NULL, "a template as a template's argument");
   if (path->symbol->kind == WB_SYMBOL_TYPE) return !wb_is_any(path->end, "( {");
   return path->symbol->kind == WB_SYMBOL_UNDECLARED && !wb_is(path->last, "warpSize") &&
          wb_is_any(path->end + wb_is(path->end, "*"), ", >");
@@ -127,7 +125,9 @@ wb_deduction wb_begin_deduction(wb_translator *t, const wb_token *header, wb_sco
 }
 
 bool wb_same_argument(wb_template_argument a, wb_template_argument b) {
-  return a.is_value == b.is_value && (a.is_value ? a.number == b.number : a.type == b.type);
+  return a.is_value == b.is_value &&
+         (a.is_value ? a.number == b.number && a.type->function == b.type->function
+                     : a.type == b.type);
 }
 
 static bool fill_blank(wb_deduction *deduction, const wb_type *blank, wb_template_argument value) {
@@ -195,7 +195,9 @@ static wb_template_argument settle(wb_translator *t, const wb_deduction *deducti
     t->at.token = formal->fallback;
     argument = read_argument(t);
   }
-  if (!argument.is_value || argument.type->kind == WB_TYPE_BLANK) return argument;
+  if (!argument.is_value || argument.type->kind == WB_TYPE_BLANK ||
+      argument.type->kind == WB_TYPE_FUNCTION)
+    return argument;
   t->at.token = formal->start;
   wb_operand value = wb_number(t, argument.type, argument.number);
   const wb_type *type = wb_deduce_auto(t, wb_read_pointers(t, wb_read_specifiers(t).type), value);

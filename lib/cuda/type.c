@@ -138,7 +138,7 @@ const char *wb_instance_name(wb_translator *t, const char *name, wb_template_arg
   WB_EACH (i, arguments) {
     wb_template_argument argument = arguments.items[i];
     if (i) wb_text_append(&text, ",", 1);
-    if (!argument.is_value)
+    if (!argument.is_value || argument.type->function)
       wb_text_printf(&text, "%.*s", LONGEST_NAME, wb_type_name(t, argument.type));
     else if (argument.type == &wb_bool)
       wb_text_printf(&text, "%s", argument.number ? "true" : "false");

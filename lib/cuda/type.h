@@ -14,7 +14,8 @@ typedef enum wb_type_kind {
   WB_TYPE_REFERENCE,
   WB_TYPE_ARRAY,
   WB_TYPE_RECORD,
-  WB_TYPE_UNKNOWN, /* undeclared, or made from what is; held as 64 bits */
+  WB_TYPE_FUNCTION, /* one name's functions, so a call through a value of it can be inlined */
+  WB_TYPE_UNKNOWN,  /* undeclared, or made from what is; held as 64 bits */
   WB_TYPE_AUTO,
   WB_TYPE_BLANK,  /* a template's parameter, number `count`, that is yet to be deduced */
   WB_TYPE_PATTERN /* a class template with blanks among its record's arguments */
@@ -34,8 +35,9 @@ typedef struct wb_type {
   uint32_t qualifiers, alignment; /* alignment: if an attribute raises it */
   const struct wb_type *plain;    /* without those two; NULL if this is it */
   const struct wb_type *base;
-  uint32_t count;               /* an array's length, or 0; 1 in a reference made with && */
-  const struct wb_type *blank;  /* what an array's length is to be deduced for */
+  uint32_t count;              /* an array's length, or 0; 1 in a reference made with && */
+  const struct wb_type *blank; /* what an array's length is to be deduced for */
+  const struct wb_mention *function;
   const struct wb_scope *owner; /* of a blank: the scope of its deduction */
   struct wb_record *record;     /* an enum has one too, for its scope */
   const wb_unknowns

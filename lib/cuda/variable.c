@@ -80,6 +80,7 @@ const wb_symbol *wb_bind(wb_translator *t, wb_scope *scope, wb_declarator declar
   const wb_type *type = declarator.type = wb_deduce_auto(t, declarator.type, operand);
   if (type->kind == WB_TYPE_REFERENCE)
     return declare(t, scope, &declarator, wb_referent(t, type->base, operand));
+  if (operand.type->kind == WB_TYPE_FUNCTION) return declare(t, scope, &declarator, operand);
   /* A constant needs no memory, unless a goto might make a loop that it outlives. */
   if (is_const_scalar(type)) {
     uint64_t number;
