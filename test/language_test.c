@@ -120,7 +120,13 @@ static const probe values[] = {
      "SEE(f(t)); SEE(f(2.f)); SEE(sizeof(std::conditional_t<true, short, int>)); "
      "SEE(std::numeric_limits<short>::max() >> 8);",
      "1 2 2 127"},
+    {"template <int N> struct Tile { char c[N]; }; struct A { using Tile = Tile<8>; };",
+     "SEE(sizeof(A::Tile));", "8"},
     /* CUDA's own. */
+    {"using namespace cooperative_groups;",
+     "if (t & 1) { auto g = coalesced_threads(); SEE(g.size() + g.thread_rank()); SEE(g.shfl(t, "
+     "2)); }",
+     "17 5"},
     {"",
      "SEE(__shfl_sync(~0u, t, 9)); SEE(__shfl_down_sync(~0u, t, 2, 4)); SEE(__shfl_up_sync(~0u, t, "
      "2)); SEE(__shfl_xor_sync(~0u, t, 6));"

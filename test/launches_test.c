@@ -20,8 +20,7 @@ static const struct example {
     {"// launch: k block=32\n" MAIN("k<<<1, 64>>>(d, 1);"), "k 0,0 32,1 0;"},
     {"// launch: k block=0", "this launch comment needs a positive number here"},
     {"// launch: h block=1", "no kernel is named `h` in a.cu, which has: k, a::g"},
-    {MAIN("k<<<4, 256 >> 1, 8 * sizeof(float), 0>>>(d, 5); k<<<4, 128, 32>>>(d, 5);"),
-     "k 4,1 128,1 32 P 5;"},
+    {MAIN("k<<<4, 256 >> 1, 8 * sizeof(float), 0>>>(d, 5);"), "k 4,1 128,1 32 P 5;"},
     {"int up(int a, int b) { return (a + b - 1) / b; }" MAIN(
          "int n = 100; dim3 block(32, 8), grid(up(n, block.x), up(n, block.y)); cudaMalloc(&d, n); "
          "k<<<grid, block>>>(d, n);"),
@@ -40,6 +39,12 @@ static const struct example {
     {MAIN(
          "a::g<<<1, 32>>>(d, 0.5); using namespace a; CHECK((g<double, 1 + 2><<<1, 32>>>(0, 1)));"),
      "a::g<float,2> 1,1 32,1 0 P 0.5;a::g<double,3> 1,1 32,1 0 P 1;"},
+    {"template <class T, int B> void run(T *p, int n) { a::g<T, B><<<n / B, B>>>(p, 1); }"
+     "void both(float *p, int n) { run<float, 32>(p, n); }" MAIN("run<float, 64>(d, 256);"),
+     "a::g<float,32> 0,0 32,1 0 P 1;a::g<float,64> 4,1 64,1 0 P 1;"},
+    {"void run(float *p, dim3 b) { k<<<1, b>>>(p, 1); run(p, b); } void on(int n) { run(0, n); "
+     "}" MAIN("on(96);"),
+     "k 1,1 96,1 0 P 1;"},
     {"dim3 block(16, 16);\nk<<<2, block>>>(d, 4);", "k 2,1 16,16 0 P 4;"},
     {"__global__ void k(int *p) {}" MAIN("int *i; k<<<1, 8>>>(i);"), "k#2 1,1 8,1 0 P;"},
 };

@@ -62,7 +62,10 @@ static wb_operand inline_call(wb_translator *t, const wb_call *call) {
     wb_unsupported(t, &call->position, "a long host function");
   wb_operand object = callee->owner ? bind_object(t, call, scope) : (wb_operand){0};
   bool all_constant = bind_arguments(t, call, scope);
-  wb_frame frame = {t->at.frame, declaration, callee->scope, callee->result,
+  wb_frame frame = {.caller = t->at.frame,
+                    .declaration = declaration,
+                    .instance = callee->scope,
+                    .result_type = callee->result,
                     .exit = wb_new_target(t)};
   wb_state saved = wb_visit(t, wb_after(declaration->parameters), scope);
   if (call->position.file) t->at.caller = &call->position;
@@ -173,6 +176,8 @@ wb_operand wb_call_path(wb_translator *t, const wb_mention *path) {
   if (builtin && builtin->kind == WB_SYMBOL_INTRINSIC && !fits_well &&
       !(call.best.declaration && wb_spells(call.name, "swizzle")))
     return call_intrinsic(t, &call);
+  if (!call.best.declaration && symbol->kind == WB_SYMBOL_FUNCTIONS && symbol->scope->is_prelude)
+    wb_unsupported(t, &call.position, wb_format(t->context, "this form of `%s`", call.name->text));
   if (call.best.declaration || symbol->kind != WB_SYMBOL_UNDECLARED)
     return wb_complete_call(t, &call);
   const wb_type *type = wb_undeclared_type(t, path);

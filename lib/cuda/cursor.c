@@ -25,7 +25,7 @@ static const wb_position *here(const wb_translator *t) {
 }
 
 void wb_spend(wb_translator *t, uint32_t work) {
-  t->work += work;
+  t->work = WB_MIN(t->work, WB_MAX_TRANSLATION_WORK) + work;
   if (t->work > WB_MAX_TRANSLATION_WORK)
     wb_fail(t->context, WB_LIMIT, here(t),
             "inlining and constant evaluation take more than the limit of %d steps",

@@ -163,6 +163,13 @@ static const wb_token *scan_special_function(wb_scanner *scanner, wb_declaration
   return wb_is(parameters, "(") ? scan_function(scanner, found, token, parameters) : parameters;
 }
 
+/* The name in a declarator such as (*rows)[4], from its parenthesis. */
+static const wb_token *nested_name(const wb_token *token) {
+  if (!wb_is(token, "(") || !wb_is_any(++token, "* &")) return NULL;
+  while (wb_is_any(token, "* &") || token->name->word == WB_WORD_SPECIFIER) token++;
+  return wb_is_identifier(token) ? token : NULL;
+}
+
 /* specifiers declarator ("," declarator)* ";"  |  specifiers declarator body */
 static const wb_token *scan_declaration(wb_scanner *scanner, wb_declaration found) {
   const wb_token *token = found.start;
@@ -178,9 +185,8 @@ static const wb_token *scan_declaration(wb_scanner *scanner, wb_declaration foun
       token = scan_tag(scanner, found, token);
     else if (wb_is_identifier(token) || wb_is(token, "::"))
       token = scan_name(scanner, &found, token, has_type, &ended);
-    else if (wb_is(token, "(") && wb_is_any(token + 1, "* &") &&
-             wb_is_identifier(token + token->reach - 1))
-      token = scan_variable(scanner, found, token + token->reach - 1, wb_after(token));
+    else if (nested_name(token))
+      token = scan_variable(scanner, found, nested_name(token), wb_after(token));
     else if (token->kind == WB_TOKEN_SIGN && !wb_is_any(token, "* & && , ( ["))
       token = wb_statement_end(token);
     else

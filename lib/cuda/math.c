@@ -38,8 +38,9 @@ static const struct family {
      "__vcmpeq4 __vcmpne4 __vcmpgtu4 __vavgu4 __fns __isShared __isGlobal"},
     {"long", "clock clock64 lround lroundf lrint lrintf llround llroundf llrint llrintf "
              "__float2ll_rn __float2ll_rz __double2ll_rn __double2ll_rz"},
+    {"uchar", "__nv_cvt_float_to_fp8"},
     {"short", "__half_as_short __bfloat16_as_short"},
-    {"ushort", "__half_as_ushort __bfloat16_as_ushort"},
+    {"ushort", "__nv_cvt_float2_to_fp8x2 __half_as_ushort __bfloat16_as_ushort"},
     {"__half", "__float2half __float2half_rn __float2half_rz __double2half __int2half_rn "
                "__uint2half_rn __short2half_rn __ushort2half_rn __short_as_half __ushort_as_half "
                "__low2half __high2half"},

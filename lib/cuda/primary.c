@@ -152,20 +152,22 @@ static wb_operand subscript(wb_translator *t, wb_operand base, const wb_token *f
   return wb_dereference(t, wb_arithmetic(t, "+", pair[0], pair[1], &span), &span);
 }
 
-/* A method of an unknown type gets the object's value among its arguments. */
-static wb_operand unknown_member(wb_translator *t, wb_operand object, const wb_type *type,
-                                 const wb_token *name) {
-  const wb_token *past = wb_after_angles(t->at.token);
-  if (past && wb_is(past, "(")) t->at.token = past;
-  if (!wb_sees(t, "(")) {
-    if (object.type->kind == WB_TYPE_UNKNOWN) return object;
-    return wb_rvalue(type, wb_unknown_value(t, type->unknowns, 64, 0));
-  }
+/* Calling a thing of unknown type, or its method, hands it over with the arguments. */
+static wb_operand unknown_call(wb_translator *t, wb_operand object, const char *name,
+                               const wb_position *at) {
   wb_operands arguments = wb_read_arguments(t);
   WB_PUSH(t->context, arguments, object);
-  wb_unseen_call(t, &wb_void, wb_format(t->context, "%s.%s", type->name, name->name->text),
-                 &name->position, arguments);
-  return wb_rvalue(type, wb_unknown_value(t, type->unknowns, 64, 0));
+  wb_unseen_call(t, &wb_void, name, at, arguments);
+  return wb_rvalue(wb_plain(object.type), wb_unknown_value(t, object.type->unknowns, 64, 0));
+}
+
+static wb_operand unknown_member(wb_translator *t, wb_operand object, const wb_token *name) {
+  const wb_token *past = wb_after_angles(t->at.token);
+  if (past && wb_is(past, "(")) t->at.token = past;
+  if (!wb_sees(t, "(")) return object;
+  return unknown_call(t, object,
+                      wb_format(t->context, "%s.%s", object.type->name, name->name->text),
+                      &name->position);
 }
 
 static wb_operand method_call(wb_translator *t, wb_operand object, const wb_symbol *functions,
@@ -190,7 +192,7 @@ static wb_operand member(wb_translator *t, wb_operand object, const wb_token *fi
   if (!wb_is_identifier(name)) wb_unexpected(t, "a member's name");
   wb_next(t);
   const wb_type *type = object.type;
-  if (type->kind == WB_TYPE_UNKNOWN) return unknown_member(t, object, wb_plain(type), name);
+  if (type->kind == WB_TYPE_UNKNOWN) return unknown_member(t, object, name);
   const wb_symbol *symbol = type->kind == WB_TYPE_RECORD
                                 ? wb_lookup_in(t, wb_members(t, type->record), name->name)
                                 : NULL;
@@ -205,7 +207,7 @@ static wb_operand member(wb_translator *t, wb_operand object, const wb_token *fi
 
 static wb_operand object_call(wb_translator *t, wb_operand object, const wb_token *first) {
   const wb_type *type = object.type;
-  if (type->kind == WB_TYPE_UNKNOWN) return unknown_member(t, object, wb_plain(type), first);
+  if (type->kind == WB_TYPE_UNKNOWN) return unknown_call(t, object, type->name, &first->position);
   if (type->kind == WB_TYPE_POINTER || (type->kind == WB_TYPE_VOID && object.is_place))
     wb_unsupported(t, NULL, "a call through a pointer");
   if (type->kind == WB_TYPE_FUNCTION) {

@@ -73,11 +73,7 @@ static void read_declaration(wb_translator *t, wb_scope *scope, const wb_declara
   const wb_type *type;
   switch (declaration->kind) {
   case WB_DECLARED_VARIABLE: wb_define(t, wb_read_indexed(t, declaration), true); return;
-  case WB_DECLARED_USING:
-    /* A stand-in lets `using ::name` look past itself. */
-    wb_declare(t, scope, name, WB_SYMBOL_UNDECLARED, (wb_operand){0});
-    wb_declare_alias(t, scope, wb_read_path(t).symbol, name);
-    return;
+  case WB_DECLARED_USING: wb_declare_alias(t, scope, wb_read_path(t).symbol, name); return;
   case WB_DECLARED_ALIAS: type = wb_read_type(t); break;
   default: type = wb_read_tag(t); break;
   }
@@ -122,13 +118,21 @@ static void read_directives(wb_translator *t, wb_scope *scope) {
   }
 }
 
+/* In `using Tile = Tile<8>` and `using ::name`, the name still means what it meant before. */
+static bool is_inside_alias(const wb_translator *t, const wb_declaration *declaration) {
+  uintptr_t here = (uintptr_t)t->at.token;
+  bool is_alias = declaration->kind == WB_DECLARED_ALIAS || declaration->kind == WB_DECLARED_USING;
+  return is_alias && here >= (uintptr_t)declaration->start &&
+         here <= (uintptr_t)wb_statement_end(declaration->start);
+}
+
 static const wb_symbol *search(wb_translator *t, wb_scope *scope, const wb_name *name,
                                uint32_t visit) {
   const wb_symbol *symbol = wb_own_symbol(scope, name);
   if (symbol) return symbol->kind == WB_SYMBOL_UNDECLARED ? NULL : symbol;
   if (scope == t->prelude && t->unit) wb_load_prelude(t->unit, name);
   const wb_declaration *declaration = scope->index ? wb_index_find(scope->index, name) : NULL;
-  if (declaration) return resolve(t, scope, declaration);
+  if (declaration && !is_inside_alias(t, declaration)) return resolve(t, scope, declaration);
   if (scope == t->prelude) return wb_builtin_symbol(t, name);
   if (scope->index && !scope->has_read_directives) read_directives(t, scope);
   scope->visit = visit;

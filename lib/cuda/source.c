@@ -115,55 +115,6 @@ static uint32_t find_kernel(wb_module *module, const char *kernel) {
   return found;
 }
 
-static const char *launch_key(wb_context *context, const wb_stated_launch *launch) {
-  wb_text key = {.context = context};
-  const wb_dim3 *shapes[] = {&launch->grid, &launch->block};
-  wb_text_printf(&key, "%s %u", launch->kernel, (unsigned)launch->shared_bytes);
-  for (int i = 0; i < 2; i++)
-    wb_text_printf(&key, " %u,%u,%u", (unsigned)shapes[i]->x, (unsigned)shapes[i]->y,
-                   (unsigned)shapes[i]->z);
-  for (uint32_t i = 0; i < launch->argument_count; i++)
-    wb_text_printf(&key, " %s", launch->arguments[i] ? launch->arguments[i] : "?");
-  return key.chars;
-}
-
-/* Of the launches in host code, drops repeats and those of a kernel that a comment speaks for. */
-static void thin_launches(wb_cuda_module *source, uint32_t commented) {
-  wb_module *module = &source->module;
-  bool *has_comment = WB_NEW(source->context, bool, module->kernels.count);
-  wb_names seen = {0};
-  uint32_t kept = commented;
-  WB_EACH (i, module->launches) {
-    wb_stated_launch launch = module->launches.items[i];
-    has_comment[launch.entry] |= i < commented;
-    if (has_comment[launch.entry]) continue;
-    const char *key = launch_key(source->context, &launch);
-    void **slot = wb_names_slot(source->context, &seen, key, strlen(key));
-    if (!*slot) module->launches.items[kept++] = launch;
-    *slot = source;
-  }
-  module->launches.count = kept;
-}
-
-static void find_launches(wb_cuda_module *source, wb_positions comments,
-                          wb_declarations functions) {
-  WB_EACH (i, comments) wb_read_launch_comment(source, &comments.items[i]);
-  uint32_t commented = source->module.launches.count;
-  WB_EACH (i, functions) {
-    const wb_declaration *function = functions.items[i];
-    if (!(function->specifiers & WB_IS_KERNEL) &&
-        wb_has_launch(function->body, wb_after(function->body)))
-      wb_find_launches(source, function);
-  }
-  const wb_token_list *statements = &source->unit.globals.statements;
-  WB_EACH (i, *statements)
-    if (wb_has_launch(statements->items[i], wb_statement_end(statements->items[i]))) {
-      wb_find_launches(source, NULL);
-      break;
-    }
-  thin_launches(source, commented);
-}
-
 wb_module *wb_cuda_open(wb_context *context, const wb_file *file, const wb_source *options,
                         uint32_t capability) {
   wb_cuda_module *source = WB_NEW(context, wb_cuda_module, 1);
@@ -179,6 +130,6 @@ wb_module *wb_cuda_open(wb_context *context, const wb_file *file, const wb_sourc
     if (scanner.functions.items[i]->specifiers & WB_IS_KERNEL)
       add_kernel(source, scanner.functions.items[i]);
   if (!source->kernels.count) add_fragment(source);
-  find_launches(source, comments, scanner.functions);
+  wb_find_launches(source, comments, scanner.functions);
   return &source->module;
 }

@@ -1,5 +1,5 @@
-/* A CUDA source as a module: source.c finds its kernels, launch.c the launches that it states, and
- * kernel.c builds one. */
+/* A CUDA source as a module: source.c finds its kernels, launches.c the launches that it states,
+ * and kernel.c builds one. */
 #ifndef WB_CUDA_SOURCE_H
 #define WB_CUDA_SOURCE_H
 
@@ -13,14 +13,31 @@ typedef struct wb_cuda_module {
   const wb_file *file;
   wb_declarations kernels; /* as in module.kernels; NULL for a fragment */
   wb_names by_name;        /* each kernel's entry, by its name and by its declaration's address */
+  wb_names needy;          /* launchers that need their callers, keyed in the same two ways */
+  uint32_t host_work;
 } wb_cuda_module;
 
 /* False if the declaration is no entry, as a prototype is not. */
 bool wb_kernel_index(const wb_cuda_module *source, const wb_declaration *kernel, uint32_t *entry);
 wb_function *wb_build_kernel(wb_module *module, wb_context *context, const char *kernel);
 void wb_read_launch_comment(wb_cuda_module *source, const wb_position *comment);
-/* Adds each <<<...>>> of a host function, or of the top level if `function` is NULL. */
-void wb_find_launches(wb_cuda_module *source, const wb_declaration *function);
-bool wb_has_launch(const wb_token *token, const wb_token *end);
+
+/* A host function, or the top level, and the run of the module's launches that it gave. */
+typedef struct wb_launcher {
+  const wb_declaration *function; /* NULL for the top level */
+  uint32_t first, end;
+  bool needs_caller;           /* a block shape or a template's argument was unknown */
+  bool is_walked, is_replaced; /* replaced: by what its callers gave */
+} wb_launcher;
+
+/* Adds the launches in a launcher, and in the `source->needy` functions that it calls. */
+void wb_walk_launcher(wb_cuda_module *source, wb_launcher *launcher);
+static inline bool wb_opens_launch(const wb_token *token) {
+  return wb_is(token, "<<") && wb_is(token + 1, "<");
+}
+bool wb_leads_to_launch(const wb_cuda_module *source, const wb_token *token, const wb_token *end);
+/* The launcher of a function that needs its caller, or NULL. */
+wb_launcher *wb_needy_launcher(const wb_cuda_module *source, const wb_declaration *function);
+void wb_find_launches(wb_cuda_module *source, wb_positions comments, wb_declarations functions);
 
 #endif

@@ -68,7 +68,8 @@ typedef struct wb_target {
 typedef struct wb_frame {
   const struct wb_frame *caller;
   const wb_declaration *declaration;
-  wb_scope *instance; /* the same for every call of one instantiation */
+  const wb_declaration *host; /* instead of that: a host function searched for launches */
+  wb_scope *instance;         /* the same for every call of one instantiation */
   const wb_type *result_type;
   wb_operand result, slot; /* the one value returned, or where each return leaves its own */
   wb_target exit, *on_break, *on_continue;

@@ -7,22 +7,13 @@
 typedef struct host {
   wb_translator t;
   wb_cuda_module *source;
-  const wb_declaration *function;
+  wb_launcher *launcher;
   wb_stated_launch launch;
   wb_dim3 shape;
+  wb_declarator formal;
   wb_operand operand;
   const wb_token *end; /* of the item being read */
 } host;
-
-static bool opens_launch(const wb_token *token) {
-  return wb_is(token, "<<") && wb_is(token + 1, "<");
-}
-
-bool wb_has_launch(const wb_token *token, const wb_token *end) {
-  for (; token < end; token++)
-    if (opens_launch(token)) return true;
-  return false;
-}
 
 static bool attempt_at(host *h, const wb_token *token, void (*body)(void *)) {
   wb_error why;
@@ -150,11 +141,13 @@ static const char *argument_text(host *h, wb_operand operand, const wb_type *typ
   return wb_format(h->source->context, "%.17g", real);
 }
 
-static bool is_settled(const wb_callee *callee) {
-  WB_EACH (i, callee->arguments) {
-    const wb_type *type = callee->arguments.items[i].type;
+static bool is_settled(wb_translator *t, wb_template_arguments arguments) {
+  WB_EACH (i, arguments) {
+    const wb_type *type = arguments.items[i].type;
+    wb_spend(t, 1);
     while (type->base) type = type->base;
-    if (type->kind == WB_TYPE_UNKNOWN) return false;
+    if (type->kind == WB_TYPE_UNKNOWN || (type->record && !is_settled(t, type->record->arguments)))
+      return false;
   }
   return true;
 }
@@ -168,7 +161,7 @@ static void add_launch(host *h, const wb_call *call) {
   for (kernel = is_special ? wb_index_find(kernel->home, kernel->name) : kernel;
        kernel && !wb_kernel_index(source, kernel, &launch.entry);)
     kernel = kernel->next;
-  if (!kernel || !is_settled(callee)) return;
+  if (!kernel || !is_settled(&h->t, callee->arguments)) return;
   launch.kernel = wb_copy_string(
       source->context,
       wb_instance_name(&h->t, source->module.kernels.items[launch.entry].name, callee->arguments));
@@ -180,6 +173,17 @@ static void add_launch(host *h, const wb_call *call) {
   WB_PUSH(source->context, source->module.launches, launch);
 }
 
+static void choose_callee(host *h, const wb_mention *name, const wb_token *token, wb_call *call) {
+  wb_translator *t = &h->t;
+  const wb_type *unknown = wb_undeclared_type(t, name);
+  for (token++; !wb_closes(token); token = h->end + !wb_closes(h->end)) {
+    h->end = wb_item_end(token);
+    if (!attempt_at(h, token, read_item)) h->operand = unknown_place(t, unknown);
+    WB_PUSH(t->context, call->arguments, h->operand);
+  }
+  wb_consider(t, call, name->symbol);
+}
+
 /* name "<<<" grid "," block ("," bytes ("," stream)?)? ">>>" "(" arguments ")" */
 static void read_launch(void *argument) {
   host *h = argument;
@@ -188,15 +192,9 @@ static void read_launch(void *argument) {
   wb_call call = {
       .name = name.last->name, .position = name.first->position, .given = name.arguments};
   h->launch = (wb_stated_launch){.position = call.position};
-  const wb_token *token = opens_launch(t->at.token) ? read_configuration(h, t->at.token) : NULL;
+  const wb_token *token = wb_opens_launch(t->at.token) ? read_configuration(h, t->at.token) : NULL;
   if (!token) return;
-  const wb_type *unknown = wb_undeclared_type(t, &name);
-  for (token++; !wb_closes(token); token = h->end + !wb_closes(h->end)) {
-    h->end = wb_item_end(token);
-    if (!attempt_at(h, token, read_item)) h->operand = unknown_place(t, unknown);
-    WB_PUSH(t->context, call.arguments, h->operand);
-  }
-  wb_consider(t, &call, name.symbol);
+  choose_callee(h, &name, token, &call);
   if (call.best.declaration) add_launch(h, &call);
 }
 
@@ -229,12 +227,54 @@ static void walk_nested(host *h, const wb_token *token, const wb_token *end) {
   h->t.at = saved;
 }
 
+static void take_argument(void *argument) {
+  host *h = argument;
+  wb_redefine(&h->t, h->formal, h->operand);
+}
+
+/* A call of a function whose launches depend on its arguments. */
+static void enter_call(void *argument) {
+  host *h = argument;
+  wb_translator *t = &h->t;
+  wb_mention name = wb_read_path(t);
+  wb_call call = {
+      .name = name.last->name, .position = name.first->position, .given = name.arguments};
+  if (wb_sees(t, "(")) choose_callee(h, &name, t->at.token, &call);
+  const wb_declaration *function = call.best.declaration;
+  wb_launcher *callee = wb_needy_launcher(h->source, function);
+  for (const wb_frame *frame = t->at.frame; frame; frame = frame->caller)
+    if (frame->host == function) return;
+  if (!callee) return;
+  wb_state saved = wb_visit(t, function->body, wb_new_scope(t, call.best.scope));
+  wb_frame frame = {.caller = t->at.frame, .instance = t->at.scope, .host = function};
+  t->at.frame = &frame;
+  WB_EACH (i, call.best.formals) {
+    h->formal = call.best.formals.items[i].declarator;
+    if (!h->formal.name) continue;
+    wb_declare(t, t->at.scope, h->formal.name->name, WB_SYMBOL_VALUE,
+               unknown_place(t, h->formal.type));
+    if (i >= call.arguments.count) continue;
+    h->operand = call.arguments.items[i];
+    h->formal.type = wb_unreferenced(h->formal.type);
+    attempt_at(h, function->body, take_argument);
+  }
+  walk(h, function->body + 1, function->body + function->body->reach);
+  callee->is_replaced = true;
+  t->at = saved;
+}
+
 /* Finds the launches in a statement, and the blocks that hold more. */
 static void look_inside(host *h, const wb_token *token, const wb_token *end) {
   while (token < end) {
     const wb_token *last, *past = wb_after_path(token, &last);
     if (wb_is(token, "{")) walk_nested(h, token + 1, (past = wb_after(token)) - 1);
-    if (last && opens_launch(past)) attempt_at(h, token, read_launch);
+    if (last && wb_opens_launch(past)) {
+      uint32_t count = h->source->module.launches.count;
+      attempt_at(h, token, read_launch);
+      h->launcher->needs_caller |= count == h->source->module.launches.count || !h->launch.block.x;
+    } else if (last && wb_leads_to_launch(h->source, last, last + 1)) {
+      attempt_at(h, token, enter_call);
+    }
     token = past > token ? past : token + 1;
   }
 }
@@ -246,7 +286,7 @@ static bool is_simple(const wb_token *token) {
 }
 
 static void walk_statement(host *h, const wb_token *token, const wb_token *end) {
-  bool launches = wb_has_launch(token, end);
+  bool launches = wb_leads_to_launch(h->source, token, end);
   if (!launches && is_simple(token) && attempt_at(h, token, read_simple_statement)) {
     while (token < end && token->name->word != WB_WORD_ASSIGNMENT && !wb_is(token, "(")) token++;
   }
@@ -273,9 +313,10 @@ static void declare_parameter(void *argument) {
 static void walk_host(void *argument) {
   host *h = argument;
   wb_translator *t = &h->t;
-  const wb_declaration *function = h->function;
+  const wb_declaration *function = h->launcher->function;
   const wb_token_list *statements = &t->unit->globals.statements;
-  wb_frame frame = {.instance = t->at.scope = wb_new_scope(
+  wb_frame frame = {.host = function,
+                    .instance = t->at.scope = wb_new_scope(
                         t, wb_scope_of(t, function ? function->home : &t->unit->globals))};
   t->in_host = t->at.constant = t->at.writes_images = true;
   t->at.frame = &frame;
@@ -290,15 +331,17 @@ static void walk_host(void *argument) {
   t->at.frame = NULL;
 }
 
-void wb_find_launches(wb_cuda_module *source, const wb_declaration *function) {
+void wb_walk_launcher(wb_cuda_module *source, wb_launcher *launcher) {
   wb_context *scratch = wb_context_child(source->context), *root = scratch->root;
-  host h = {.source = source, .function = function};
+  host h = {.source = source, .launcher = launcher};
   wb_error why, *outer = root->error;
   wb_translator_open(&h.t, scratch, &source->unit.spellings, &source->unit, "host code");
+  h.t.work = source->host_work;
   /* Host code that is too much to follow only leaves its launches unknown. */
   root->error = &why;
   wb_status status = wb_try(scratch, walk_host, &h);
   root->error = outer;
+  source->host_work = h.t.work;
   wb_context_clear(scratch);
   if (status == WB_NO_MEMORY) wb_fail(scratch, status, NULL, "%s", why.message);
 }
