@@ -3,7 +3,7 @@ CFLAGS ?= -O2 -g
 WARNINGS = -std=c11 -Wall -Wextra -Wpedantic -Wconversion
 COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPPFLAGS) $(CFLAGS)
 
-LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c))
+LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c lib/*/*/*.c))
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
 SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard test/*_test.c))
@@ -45,4 +45,4 @@ clean:
 
 .SECONDARY:
 .PHONY: all clean demo test test-programs
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

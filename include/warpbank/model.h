@@ -73,7 +73,8 @@ typedef enum wb_profiler { WB_NSIGHT_COMPUTE, WB_NVPROF } wb_profiler;
 typedef enum wb_assembler {
   WB_ASSEMBLER_UNCHECKED, /* before sm_75 */
   WB_ASSEMBLER_TURING,    /* sm_75 */
-  WB_ASSEMBLER_AMPERE,    /* sm_80 to sm_90 */
+  WB_ASSEMBLER_AMPERE,    /* sm_80 to sm_89 */
+  WB_ASSEMBLER_HOPPER,    /* sm_90 */
   WB_ASSEMBLER_BLACKWELL  /* from sm_100 */
 } wb_assembler;
 

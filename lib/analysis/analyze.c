@@ -104,7 +104,11 @@ static void analyse_launch(const analysis *job, wb_context *context, const wb_st
   run.unknown_grid = !stated->grid.x && !options->block.x;
   wb_function *function = job->module->build(job->module, context, stated->kernel);
   bool lacks_grid = !stated->grid.x && (run.unknown_grid || reads_grid(function));
-  wb_ir_compile(function, &(wb_compile_options){0});
+  wb_ir_compile(function, &(wb_compile_options){
+                              .assembler = options->as_written ? WB_ASSEMBLER_UNCHECKED
+                                                               : (wb_assembler)job->arch->assembler,
+                              .from_ptx = false,
+                              .is_fragment = kernel->is_fragment});
   require_room(function, &run, &kernel->position);
   wb_arguments arguments = wb_bind_arguments(function, stated, options, job->argument_used);
   run.arguments = arguments.bindings;

@@ -31,11 +31,13 @@ static int compare_places(const wb_ir_site *a, const wb_ir_site *b) {
   return order ? order : compare_numbers(a->object, b->object);
 }
 
-/* At one place, the widest copies that run come first and the removed ones last. */
+static bool runs(const copy *c) { return c->count && c->count->tally.requests; }
+
+/* At one place, the copies that run come first, and of those the widest. */
 static int compare_copies(const void *first, const void *second) {
   const copy *a = first, *b = second;
   int order = compare_places(a->site, b->site);
-  if (!order) order = compare_numbers(!a->count, !b->count);
+  if (!order) order = compare_numbers(!runs(a), !runs(b));
   if (!order) order = compare_numbers(b->site->width, a->site->width);
   return order ? order : compare_numbers(a->order, b->order);
 }
@@ -69,7 +71,7 @@ static void add_copy(wb_context *home, const wb_program *program, wb_site *site,
                      uint32_t *worst_ways) {
   const wb_site_count *count = from->count;
   if (!site->rewrite) site->rewrite = wb_copy_string(home, from->site->rewrite);
-  if (from->site->inferred) site->evidence = WB_INFERRED;
+  if (from->site->rewrite) site->evidence = WB_INFERRED;
   if (!count) return;
   wb_tally_add(home, &site->tally, &count->tally);
   site->evidence = WB_MAX(site->evidence, (wb_evidence)count->evidence);
@@ -115,8 +117,9 @@ static void gather_sites(wb_context *home, const wb_program *program, copy *copi
   if (!of_pattern) qsort(copies, count, sizeof *copies, compare_copies);
   for (uint32_t i = 0; i < count; i++) {
     const copy *at = &copies[i];
+    /* A width that never runs, as in an unrolled loop's remainder, gets no line of its own. */
     if (!i || of_pattern || compare_places(at[-1].site, at->site) ||
-        (at->count && at[-1].site->width != at->site->width)) {
+        (runs(at) && at[-1].site->width != at->site->width)) {
       WB_PUSH(home, sites, start_site(home, program->function, at->site));
       worst_ways = 0;
     }

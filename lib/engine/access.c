@@ -36,6 +36,11 @@ static extent memory_of(const wb_machine *machine, const wb_ir_site *site) {
                                         : run->arch->shared_bytes_per_block};
 }
 
+/* The bytes that merging adds to an access may lie outside its array. */
+static uint32_t first_used(const wb_ir_site *site) {
+  return site->used ? wb_trailing_zeros(site->used) : 0;
+}
+
 static void find_bounds(const access *a, wb_site_bounds *bounds) {
   const wb_ir_site *site = &site_of(a)->ir;
   wb_request empty = {.mask = UINT32_MAX, .op = (uint8_t)site->op, .width = (uint8_t)site->width};
@@ -44,10 +49,10 @@ static void find_bounds(const access *a, wb_site_bounds *bounds) {
       wb_request_check(a->machine->run->arch, &empty, &why))
     wb_fail(a->machine->context, WB_BAD_REQUEST, &site->position, "%s", why.message);
   extent memory = memory_of(a->machine, site);
-  uint32_t scale = site->element ? site->element : 1,
-           used = (site->used_end ? site->used_end : site->width) - site->used_first;
+  uint32_t scale = site->element ? site->element : 1;
+  uint32_t used = (site->used ? wb_bit_length(site->used) : site->width) - first_used(site);
   bounds->nothing_fits = memory.end < memory.first + used;
-  bounds->rule = (wb_address_rule){site_of(a)->offset, scale, memory.first - site->used_first,
+  bounds->rule = (wb_address_rule){site_of(a)->offset, scale, memory.first - first_used(site),
                                    (memory.end - memory.first - used) / scale};
   bounds->lanes = wb_op_lanes(site->op);
 }
@@ -72,7 +77,7 @@ static _Noreturn void refuse_outside(const access *a, uint32_t lane) {
             space, memory.end, machine->run->arch->name, thread);
   wb_fail(machine->context, WB_BAD_REQUEST, &site->position,
           "an access at byte %" PRId64 " is outside %s (%u bytes) in %s",
-          wb_signed(value + site->used_first - memory.first, 32),
+          wb_signed(value + first_used(site) - memory.first, 32),
           name ? wb_format(machine->context, "`%s`", name) : space, memory.end - memory.first,
           thread);
 }
@@ -114,7 +119,7 @@ static void count_vague(const access *a, const wb_request *request, const wb_que
     memory.first = WB_MAX(memory.first, site->offset);
     memory.end = WB_MIN(memory.end, site->offset + site->largest + site->ir.width);
   }
-  if (site->ir.used_end)
+  if (site->ir.used)
     memory = (extent){memory.first & (0 - site->ir.width),
                       (uint32_t)wb_round_up(memory.end, site->ir.width)};
   wb_vague_request vague = {
@@ -201,8 +206,32 @@ static void run_wide(access *a) {
   request_in_space(*a, low, high, WB_SPACE_CONSTANT);
 }
 
+static void apply_condition(access *a) {
+  const wb_facts *facts = &a->warp->facts[a->step->b];
+  uint32_t holds = wb_truth(a->machine, a->warp, a->step->b),
+           unknown = facts->unknown & a->lanes.mask;
+  a->lanes.mask &= holds | unknown;
+  a->lanes.sure &= holds & ~unknown;
+  if (!unknown) return;
+  a->lanes.ragged |= a->lanes.sure || !wb_is_uniform(a->machine, a->warp, a->step->b, 32, unknown);
+  a->lanes.cause = facts->cause;
+}
+
+static void choose_one_lane(access *a) {
+  uint32_t from = a->lanes.sure ? a->lanes.sure : a->lanes.mask;
+  if (site_of(a)->ir.serving == WB_ONE_LANE || a->lanes.sure == UINT32_MAX) {
+    a->lanes.mask = from & (0 - from);
+    a->lanes.sure &= a->lanes.mask;
+  } else if (a->lanes.mask == UINT32_MAX) {
+    a->lanes.sure &= 0 - a->lanes.sure;
+    a->lanes.ragged = true;
+  }
+}
+
 void wb_run_access(wb_machine *machine, wb_warp *warp, const wb_step *step) {
   access a = {machine, warp, step, step->site, warp->lanes};
+  if (step->b) apply_condition(&a);
+  if (site_of(&a)->ir.serving) choose_one_lane(&a);
   if (step->operand_bits == 32)
     make_request(&a, wb_slot(warp, step->a), 0);
   else

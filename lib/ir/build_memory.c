@@ -127,6 +127,10 @@ static uint32_t root_object(const wb_function *function, wb_value address) {
   return at->opcode == WB_IR_OBJECT ? (uint32_t)at->immediate : 0;
 }
 
+bool wb_ir_is_local(const wb_function *function, wb_value address) {
+  return function->objects.items[root_object(function, address)].space == WB_SPACE_LOCAL;
+}
+
 void wb_ir_store(wb_ir_builder *builder, wb_value access, wb_value address, unsigned size,
                  wb_value value, uint32_t label) {
   wb_function *function = builder->function;

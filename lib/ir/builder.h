@@ -28,6 +28,9 @@ uint64_t wb_ir_largest(const wb_function *function, wb_value value);
 /* Splits `value` into base + constant. The base is 0 for a constant. */
 wb_value wb_ir_split_offset(const wb_function *function, wb_value value, uint64_t *offset);
 
+/* Whether an address is evidently in a local object. */
+bool wb_ir_is_local(const wb_function *function, wb_value address);
+
 /* `size` bytes of `value` from byte `first`, zero-extended. */
 wb_value wb_ir_extract(wb_ir_builder *builder, wb_value value, unsigned first, unsigned size);
 /* `whole`, which may be 0 for none, with zero-extended `part` put in at byte `first`. */

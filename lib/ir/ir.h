@@ -79,7 +79,8 @@ typedef enum wb_opcode {
   WB_IR_UNKNOWN, /* made from a, b and c in a way that is not followed; immediate: a wb_doubt */
   WB_IR_SHUFFLE, /* a in lane b % 32 */
   WB_IR_BALLOT,  /* the active lanes in which a is not 0 */
-  WB_IR_ACCESS,  /* a request at address a; immediate: its site */
+  WB_IR_ACCESS,  /* a request at address a, by the lanes where b (if any) holds; immediate: its site
+                  */
   /* For these three a is the address, c the ACCESS or 0, and the immediate the size in bytes. */
   WB_IR_LOAD,      /* zero-extends */
   WB_IR_STORE,     /* of b; of unknown bytes, any number of them, if b is 0 */
@@ -147,6 +148,9 @@ typedef struct wb_object {
   uint32_t offset; /* in its space */
 } wb_object;
 
+/* The assembler can have one lane make an atomic for the whole warp. */
+typedef enum wb_serving { WB_EVERY_LANE, WB_ONE_LANE, WB_ONE_LANE_IF_FULL } wb_serving;
+
 typedef struct wb_ir_site {
   wb_position position; /* spans the access as written */
   wb_op op; /* a WB_LOAD that proves to be of constant memory becomes WB_LOAD_CONSTANT */
@@ -154,12 +158,13 @@ typedef struct wb_ir_site {
   bool is_volatile;    /* the compiler neither merges nor drops it */
   uint32_t element;    /* if not 0, the operand is no address but an index of this many bytes */
   bool unsigned_index; /* of that index */
+  bool reduces; /* an atomic add, min, max, and, or or xor: lanes' operands could be combined */
   /* Set by passes. */
   wb_space space;
-  uint32_t object;               /* 0 if it may be one of several */
-  uint32_t used_first, used_end; /* of a widened access: the bytes that the source asked for */
-  const char *rewrite;
-  bool inferred; /* it rests on a guess at the compiler */
+  uint32_t object; /* 0 if it may be one of several */
+  uint16_t used;   /* a bit for each byte that the kernel needs; 0 for all */
+  wb_serving serving;
+  const char *rewrite; /* what the compiler is inferred to do to it, in words */
 } wb_ir_site;
 
 typedef enum wb_parameter_type {
@@ -192,8 +197,9 @@ typedef struct wb_block {
   uint32_t edge_count; /* 0 ends the thread; with 2, the first is taken if `condition` is not 0 */
   wb_edge edges[2];
   wb_value condition;
-  uint32_t label;  /* of the branch */
-  uint32_t unroll; /* on a loop's header: #pragma unroll's count */
+  uint32_t label;         /* of the branch */
+  uint32_t unroll;        /* on a loop's header: #pragma unroll's count */
+  bool unrolled_by_guess; /* on a header: several iterations a trip, of a count not known early */
   /* Set by wb_ir_order, which numbers blocks so that each loop is a run that starts at its header
    * and every other edge leads forward. */
   uint32_t dominator;
@@ -221,6 +227,13 @@ typedef struct wb_function {
 } wb_function;
 
 enum { WB_ENTRY_BLOCK = 1, WB_MAX_INSTRUCTIONS = 1 << 21 };
+
+/* Each instruction that is in a block, in order. */
+#define WB_EACH_INSTRUCTION(value, function)                                                       \
+  WB_EACH (block_, (function)->blocks)                                                             \
+    for (wb_value at_ = 0, value; at_ < (function)->blocks.items[block_].code.count &&             \
+                                  ((value) = (function)->blocks.items[block_].code.items[at_]);    \
+         at_++)
 
 static inline bool wb_ir_is_leaf(unsigned opcode) { return opcode <= WB_IR_OBJECT; }
 static inline bool wb_ir_is_pure(unsigned opcode) { return opcode <= WB_IR_SELECT; }

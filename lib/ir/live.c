@@ -40,6 +40,7 @@ void wb_liveness_mark_operands(wb_liveness *liveness, wb_value value) {
 }
 
 static bool is_effect(const wb_function *function, const wb_instruction *x, bool loads_count) {
+  if (x->opcode == WB_IR_LOAD) return loads_count && x->c;
   if (x->opcode != WB_IR_ACCESS) return x->opcode >= WB_IR_STORE;
   const wb_ir_site *site = &function->sites.items[x->immediate];
   return loads_count || site->is_volatile || (site->op != WB_LOAD && site->op != WB_LOAD_CONSTANT);

@@ -8,10 +8,19 @@
 /* Turns local objects that are only used at constant offsets into values. False if none was. */
 bool wb_ir_promote(wb_function *function);
 
+/* How to copy one loop. */
+typedef struct wb_loop_plan {
+  uint32_t peel; /* iterations to write out in front of it */
+  /* If more than 1, a loop of this many iterations a trip runs first, for as long as it can. Each
+   * exit's condition must follow from the header's phis: see wb_ir_plan_partial_unrolling. */
+  uint32_t factor;
+  bool by_guess; /* the trip count is not known early */
+} wb_loop_plan;
+
 typedef struct wb_rebuild_options {
-  const uint32_t *peel; /* by header, or NULL: how many iterations to write out */
-  bool placed;          /* objects have their offsets, so their 32-bit addresses are constants */
-  bool hoist;           /* move pure instructions out of loops */
+  const wb_loop_plan *plans; /* by header; may be NULL */
+  bool placed; /* objects have their offsets, so their 32-bit addresses are constants */
+  bool hoist;  /* move pure instructions out of loops */
 } wb_rebuild_options;
 
 /* Builds the function again, folding as it goes. After it each loop is entered from one block, and
@@ -33,8 +42,9 @@ void wb_ir_lay_out(wb_function *function);
 
 typedef struct wb_compile_options {
   wb_assembler
-      assembler;    /* whose merging to follow; WB_ASSEMBLER_UNCHECKED leaves all as written */
-  bool keep_unused; /* a fragment's results may be used by code that is not shown */
+      assembler; /* whose merging to follow; WB_ASSEMBLER_UNCHECKED leaves all as written */
+  bool from_ptx; /* the compiler's front half has already run */
+  bool is_fragment;
 } wb_compile_options;
 
 /* Every pass up to slicing, on what a front end built. */

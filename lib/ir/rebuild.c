@@ -2,6 +2,7 @@
  * vanish, and a loop is unrolled by copying its body again. */
 #include "ir/builder.h"
 #include "ir/graph.h"
+#include "ir/loop.h"
 #include "ir/passes.h"
 
 /* An edge of the new function whose target is not built yet. */
@@ -21,6 +22,7 @@ typedef struct rebuild {
   arrivals *waiting; /* by old block */
   bool *repeats;     /* by old header: a reachable block leads back to it */
   uint32_t loop;     /* the new header being built, or 0 */
+  uint32_t staying;  /* an old header whose loop's exits are known not to be taken, or 0 */
 } rebuild;
 
 static wb_block *new_block_at(const rebuild *r, uint32_t block) {
@@ -28,7 +30,8 @@ static wb_block *new_block_at(const rebuild *r, uint32_t block) {
 }
 
 static wb_value translate(rebuild *r, wb_value value) {
-  if (value && !r->copy_of[value] && wb_ir_is_leaf(wb_ir_at(r->old, value)->opcode))
+  unsigned opcode = wb_ir_at(r->old, value)->opcode;
+  if (opcode != WB_IR_NONE && !r->copy_of[value] && wb_ir_is_leaf(opcode))
     r->copy_of[value] = wb_ir_emit(&r->builder, *wb_ir_at(r->old, value));
   return r->copy_of[value];
 }
@@ -36,10 +39,15 @@ static wb_value translate(rebuild *r, wb_value value) {
 static wb_value copy_access(rebuild *r, const wb_instruction *x) {
   const wb_ir_site *site = &r->old->sites.items[x->immediate];
   wb_value address = site->space ? wb_ir_unary(&r->builder, WB_IR_TRUNCATE, 32, x->a) : x->a;
-  return wb_ir_access(&r->builder, site, address);
+  uint64_t holds;
+  bool settled = wb_ir_known(&r->builder, x->b, &holds);
+  wb_value access = settled && !holds ? 0 : wb_ir_access(&r->builder, site, address);
+  if (access && !settled) wb_ir_at(r->builder.function, access)->b = x->b;
+  return access;
 }
 
 static wb_value copy_instruction(rebuild *r, wb_instruction x) {
+  if (x.opcode == WB_IR_NONE) return 0;
   x.a = translate(r, x.a);
   x.b = translate(r, x.b);
   x.c = translate(r, x.c);
@@ -106,12 +114,20 @@ static void leave_by(rebuild *r, const wb_edge *edge) {
   WB_PUSH(r->context, r->waiting[edge->target], (arrival){r->builder.block, slot, arguments});
 }
 
+static bool stays_if_true(const rebuild *r, uint32_t header, const wb_block *block) {
+  return wb_ir_loop_holds(r->old, header, block->edges[0].target);
+}
+
 static void copy_block(rebuild *r, uint32_t index) {
   const wb_block *block = wb_ir_block_at(r->old, index);
   WB_EACH (i, block->code)
     r->copy_of[block->code.items[i]] = copy_instruction(r, *wb_ir_at(r->old, block->code.items[i]));
   wb_value condition = translate(r, block->condition);
   uint64_t truth;
+  if (r->staying && wb_ir_exits_loop(r->old, r->staying, index)) {
+    leave_by(r, &block->edges[!stays_if_true(r, r->staying, block)]);
+    return;
+  }
   if (wb_ir_known(&r->builder, condition, &truth)) {
     leave_by(r, &block->edges[!truth]);
     return;
@@ -136,7 +152,63 @@ static void jump_to_header(rebuild *r, const wb_indices *old_phis, uint32_t head
     WB_PUSH(r->context, block->edges[0].arguments, r->copy_of[old_phis->items[i]]);
 }
 
-static void copy_as_loop(rebuild *r, uint32_t index) {
+/* A value of the loop's iteration, computed ahead from the header's phis. */
+static wb_value look_ahead(rebuild *r, uint32_t header, wb_value value) {
+  wb_instruction x = *wb_ir_at(r->old, value);
+  if (x.block < header || x.opcode == WB_IR_PHI) return translate(r, value);
+  x.a = look_ahead(r, header, x.a);
+  x.b = look_ahead(r, header, x.b);
+  x.c = look_ahead(r, header, x.c);
+  return wb_ir_emit(&r->builder, x);
+}
+
+/* Whether a lane takes no exit in the next `count` iterations. Leaves the phis' copies advanced. */
+static wb_value stays_for(rebuild *r, uint32_t header, uint32_t count) {
+  const wb_block *head = wb_ir_block_at(r->old, header);
+  const wb_indices *next = &wb_ir_block_at(r->old, head->loop_end - 1)->edges[0].arguments;
+  wb_value all = wb_ir_constant(&r->builder, 32, 1),
+           *advanced = WB_NEW(r->context, wb_value, next->count);
+  while (count--) {
+    for (uint32_t index = header; index < head->loop_end; index++) {
+      const wb_block *block = wb_ir_block_at(r->old, index);
+      if (!wb_ir_exits_loop(r->old, header, index)) continue;
+      wb_opcode test = stays_if_true(r, header, block) ? WB_IR_NE : WB_IR_EQ;
+      all = wb_ir_binary(&r->builder, WB_IR_AND, all,
+                         wb_ir_with(&r->builder, test, look_ahead(r, header, block->condition), 0));
+    }
+    WB_EACH (i, *next)
+      advanced[i] = wb_ir_is_foreseeable(r->old, header, next->items[i])
+                        ? look_ahead(r, header, next->items[i])
+                        : r->copy_of[head->phis.items[i]];
+    WB_EACH (i, *next) r->copy_of[head->phis.items[i]] = advanced[i];
+  }
+  return all;
+}
+
+/* Copies `factor` iterations behind one test. Returns the edge taken when too few are left. */
+static arrival copy_iterations(rebuild *r, uint32_t index, uint32_t factor) {
+  const wb_block *old = wb_ir_block_at(r->old, index);
+  uint32_t header = r->builder.block;
+  const wb_value *phis = new_block_at(r, header)->phis.items;
+  /* A loop that tests at its foot keeps the last test, so that its final iterations go together. */
+  uint32_t untested = factor - !wb_ir_tests_first(r->old, index);
+  wb_value stays = stays_for(r, index, untested);
+  uint32_t body = start_block(r, header);
+  wb_block *test = new_block_at(r, header);
+  test->edge_count = 2;
+  test->condition = stays;
+  test->label = old->label;
+  test->edges[0].target = body;
+  WB_EACH (i, old->phis) r->copy_of[old->phis.items[i]] = phis[i];
+  for (uint32_t copy = 0; copy < factor && (!copy || enter(r, index, false)); copy++) {
+    r->staying = copy < untested ? index : 0;
+    copy_iteration(r, index);
+  }
+  r->staying = 0;
+  return (arrival){header, 1, phis};
+}
+
+static void copy_as_loop(rebuild *r, uint32_t index, wb_loop_plan plan) {
   const wb_block *old = wb_ir_block_at(r->old, index);
   wb_function *function = r->builder.function;
   uint32_t outer = r->loop, header = r->loop = function->blocks.count;
@@ -144,23 +216,26 @@ static void copy_as_loop(rebuild *r, uint32_t index) {
   start_block(r, r->builder.block);
   new_block_at(r, header)->outer = outer;
   new_block_at(r, header)->unroll = old->unroll;
+  new_block_at(r, header)->unrolled_by_guess = old->unrolled_by_guess || plan.by_guess;
   WB_EACH (i, old->phis)
     r->copy_of[old->phis.items[i]] =
         wb_ir_add_phi(function, header, wb_ir_at(r->old, old->phis.items[i])->bits);
-  copy_iteration(r, index);
+  arrival remainder = {0};
+  if (plan.factor > 1)
+    remainder = copy_iterations(r, index, plan.factor);
+  else
+    copy_iteration(r, index);
   if (enter(r, index, true)) jump_to_header(r, &old->phis, header);
+  if (remainder.block) WB_PUSH(r->context, r->waiting[index], remainder);
   new_block_at(r, header)->loop_end = function->blocks.count;
   r->loop = outer;
 }
 
 static void copy_loop(rebuild *r, uint32_t header) {
-  uint32_t peel = !r->repeats[header] ? 1 : r->options->peel ? r->options->peel[header] : 0;
-  while (enter(r, header, false)) {
-    if (peel--)
-      copy_iteration(r, header);
-    else
-      copy_as_loop(r, header);
-  }
+  wb_loop_plan plan = r->options->plans ? r->options->plans[header] : (wb_loop_plan){0};
+  if (!r->repeats[header]) plan.peel = 1;
+  for (; plan.peel && enter(r, header, false); plan.peel--) copy_iteration(r, header);
+  for (; enter(r, header, false); plan = (wb_loop_plan){0}) copy_as_loop(r, header, plan);
 }
 
 static void copy_blocks(rebuild *r, uint32_t first, uint32_t end) {

@@ -37,7 +37,7 @@ enum {
                               .reserved_bytes = 1024
 #define HOPPER                                                                                     \
   MODERN(HOPPER_FEATURES, 16), .evidence = WB_MEASURED, .evidence_bytes = 16,                      \
-                               .assembler = WB_ASSEMBLER_AMPERE, .reserved_bytes = 1024
+                               .assembler = WB_ASSEMBLER_HOPPER, .reserved_bytes = 1024
 #define BLACKWELL                                                                                  \
   MODERN(HOPPER_FEATURES, 16), .evidence = WB_INFERRED, .assembler = WB_ASSEMBLER_BLACKWELL,       \
                                .reserved_bytes = 1024

@@ -1,0 +1,152 @@
+/* Accesses that the compiler moves into a branch or out of one, which changes their lanes. */
+#include "ir/builder.h"
+#include "ir/compiler/address.h"
+#include "ir/compiler/compiler.h"
+#include "ir/graph.h"
+
+typedef struct sinking {
+  wb_function *function;
+  const wb_indices *predecessors;
+  uint32_t *needed_in;     /* by value: the lowest block that comes before all its uses */
+  uint32_t *writes_before; /* by block: shared writes and fences in lower-numbered blocks */
+} sinking;
+
+static bool is_write(const wb_function *function, const wb_instruction *x) {
+  return wb_ir_is_fence(x) || wb_site_writes(wb_ir_site_of(function, x));
+}
+
+static void need(sinking *s, wb_value value, uint32_t block) {
+  if (wb_ir_at(s->function, value)->block)
+    s->needed_in[value] = wb_ir_common_dominator(s->function, s->needed_in[value], block);
+}
+
+static bool can_sink(const wb_function *function, const wb_instruction *x) {
+  if (x->opcode == WB_IR_ACCESS) return wb_site_is_plain(wb_ir_site_of(function, x), WB_LOAD);
+  if (x->opcode == WB_IR_LOAD)
+    return wb_site_is_plain(wb_ir_site_of(function, wb_ir_at(function, x->c)), WB_LOAD);
+  return wb_ir_is_pure(x->opcode) || x->opcode == WB_IR_UNKNOWN;
+}
+
+/* `writes` counts those before the instruction. */
+static uint32_t lowest_place(const sinking *s, wb_value value, uint32_t writes) {
+  const wb_instruction *x = wb_ir_at(s->function, value);
+  uint32_t place = can_sink(s->function, x) ? s->needed_in[value] : 0;
+  bool reads = x->opcode == WB_IR_ACCESS || x->opcode == WB_IR_LOAD;
+  for (; place > x->block; place = wb_ir_block_at(s->function, place)->dominator) {
+    const wb_block *block = wb_ir_block_at(s->function, place),
+                   *above = wb_ir_block_at(s->function, block->dominator);
+    if (s->predecessors[place].count == 1 && above->loop == block->loop &&
+        block->loop == wb_ir_block_at(s->function, x->block)->loop &&
+        (!reads || s->writes_before[place] == writes))
+      return place;
+  }
+  return x->block;
+}
+
+static void sink_from(sinking *s, uint32_t index, wb_indices *arrivals) {
+  wb_block *block = wb_ir_block_at(s->function, index);
+  uint32_t writes = s->writes_before[index + 1];
+  need(s, block->condition, index);
+  for (uint32_t e = 0; e < block->edge_count; e++)
+    WB_EACH (i, block->edges[e].arguments) need(s, block->edges[e].arguments.items[i], index);
+  for (uint32_t i = block->code.count; i--;) {
+    wb_value value = block->code.items[i];
+    const wb_instruction *x = wb_ir_at(s->function, value);
+    writes -= is_write(s->function, x);
+    uint32_t place = lowest_place(s, value, writes);
+    need(s, x->a, place);
+    need(s, x->b, place);
+    need(s, x->c, place);
+    WB_PUSH(s->function->context, arrivals[place], value);
+    if (place != index && x->opcode == WB_IR_ACCESS)
+      wb_ir_site_of(s->function, x)->rewrite = "moved into the branch that uses it";
+  }
+}
+
+void wb_ir_sink_loads(wb_function *function) {
+  uint32_t count = function->blocks.count;
+  sinking s = {function, wb_ir_predecessors(function),
+               WB_NEW(function->context, uint32_t, function->instructions.count),
+               WB_NEW(function->context, uint32_t, count + 1)};
+  wb_indices *arrivals =
+      WB_NEW(function->context, wb_indices, count); /* each block's code, backwards */
+  WB_EACH (index, function->blocks) {
+    const wb_indices *code = &wb_ir_block_at(function, index)->code;
+    s.writes_before[index + 1] = s.writes_before[index];
+    WB_EACH (i, *code)
+      s.writes_before[index + 1] += is_write(function, wb_ir_at(function, code->items[i]));
+  }
+  for (uint32_t index = count; --index;) sink_from(&s, index, arrivals);
+  WB_EACH (index, function->blocks) {
+    wb_indices *code = &wb_ir_block_at(function, index)->code;
+    for (code->count = 0; arrivals[index].count;) {
+      wb_value value = arrivals[index].items[--arrivals[index].count];
+      wb_ir_at(function, value)->block = index;
+      WB_PUSH(function->context, *code, value);
+    }
+  }
+}
+
+/* The one access of a branch's arm that otherwise only works out an address; else 0. */
+static wb_value sole_access(const wb_function *function, const wb_block *arm) {
+  wb_value access = 0;
+  WB_EACH (i, arm->code) {
+    const wb_instruction *x = wb_ir_at(function, arm->code.items[i]);
+    if (!access && x->opcode == WB_IR_ACCESS && !x->b)
+      access = arm->code.items[i];
+    else if (access && x->c == access)
+      continue;
+    else if (!wb_ir_is_pure(x->opcode) ||
+             (access && x->opcode >= WB_IR_FADD && x->opcode <= WB_IR_FMAX))
+      return 0;
+  }
+  return arm->edge_count == 1 ? access : 0;
+}
+
+static bool can_join(const wb_function *function, const wb_compiler_rules *rules,
+                     const wb_form *forms, const wb_value accesses[2]) {
+  const wb_instruction *x = wb_ir_at(function, accesses[0]), *y = wb_ir_at(function, accesses[1]);
+  const wb_ir_site *a = wb_ir_site_of(function, x), *b = wb_ir_site_of(function, y);
+  if (!a || !wb_site_is_plain(a, a->op) || !wb_site_is_plain(b, a->op) || a->width != b->width)
+    return false;
+  if (a->op == WB_LOAD) return rules->joins_loads;
+  wb_bytes first = wb_ir_bytes_of(function, forms, x), second = wb_ir_bytes_of(function, forms, y);
+  return a->op == WB_STORE && wb_bytes_are_same(&first, &second);
+}
+
+static void join(wb_function *function, uint32_t index, const wb_value accesses[2]) {
+  wb_ir_site site = *wb_ir_site_of(function, wb_ir_at(function, accesses[0]));
+  if (site.object != wb_ir_site_of(function, wb_ir_at(function, accesses[1]))->object)
+    site.object = 0;
+  site.rewrite = "joined with the other side of its branch";
+  for (int side = 0; side < 2; side++) {
+    const wb_instruction *x = wb_ir_at(function, accesses[side]);
+    WB_PUSH(function->context, wb_ir_block_at(function, x->block)->edges[0].arguments, x->a);
+    wb_ir_remove_access(function, accesses[side], site.rewrite);
+  }
+  wb_ir_builder builder;
+  wb_ir_resume(&builder, function);
+  builder.block = index;
+  wb_indices *code = &wb_ir_block_at(function, index)->code, rest = *code;
+  *code = (wb_indices){0};
+  wb_ir_access(&builder, &site, wb_ir_add_phi(function, index, 32));
+  WB_EACH (i, rest) WB_PUSH(function->context, *code, rest.items[i]);
+}
+
+void wb_ir_join_branch_accesses(wb_function *function, const wb_compiler_rules *rules) {
+  const wb_indices *predecessors = wb_ir_predecessors(function);
+  const wb_form *forms = wb_ir_forms(function, false);
+  /* Backwards, so that no arm holds an access made here, which has no form. */
+  for (uint32_t index = function->blocks.count; --index;) {
+    const wb_block *block = wb_ir_block_at(function, index);
+    wb_value accesses[2] = {0};
+    for (uint32_t side = 0; side < 2 && predecessors[index].count == 2 && !block->loop_end;
+         side++) {
+      const wb_indices *before = &predecessors[predecessors[index].items[side]];
+      if (before->count == 1 && before->items[0] == block->dominator)
+        accesses[side] =
+            sole_access(function, wb_ir_block_at(function, predecessors[index].items[side]));
+    }
+    if (can_join(function, rules, forms, accesses)) join(function, index, accesses);
+  }
+}

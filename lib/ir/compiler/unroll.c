@@ -1,0 +1,124 @@
+/* Which loops the compiler and the assembler, between them, unroll. Only accesses that unrolling
+ * brings into one stretch of code can merge. */
+#include "ir/builder.h"
+#include "ir/compiler/compiler.h"
+#include "ir/graph.h"
+#include "ir/loop.h"
+
+/* Weights, as wb_ir_block_weight gives them. */
+enum {
+  HEAVIEST_UNROLLED = 880, /* of a whole loop, without a pragma */
+  HEAVIEST_UNROLLED_BODY = 230,
+  HEAVIEST_COUNTED_BY_8 = 40, /* of a body with a constant trip count, to go by 8 or by 4 */
+  HEAVIEST_COUNTED_BY_4 = 160,
+  HEAVIEST_GUESSED_BY_4 = 50, /* the same with a trip count known only at run time */
+  HEAVIEST_GUESSED_BY_2 = 84
+};
+
+/* These bound our own work. */
+enum { MOST_VISITS = 4097, MOST_INSTRUCTIONS = 150000, LARGEST_FACTOR = 32 };
+
+typedef struct loop_summary {
+  uint32_t weight, instructions;
+  uint32_t visits;   /* of the header, if a constant bounds them; else 0 */
+  bool foreseeable;  /* every exit can be tested ahead */
+  bool varying_exit; /* some exit is not decided by constants */
+  bool has_inner_loop, has_access, has_barrier, touches_locals;
+} loop_summary;
+
+static void summarise_code(const wb_function *function, uint32_t index, loop_summary *loop) {
+  const wb_indices *code = &wb_ir_block_at(function, index)->code;
+  loop->weight += wb_ir_block_weight(function, index);
+  loop->instructions += code->count + 1;
+  WB_EACH (i, *code) {
+    const wb_instruction *x = wb_ir_at(function, code->items[i]);
+    loop->has_access |= x->opcode == WB_IR_ACCESS;
+    loop->has_barrier |= x->opcode == WB_IR_BARRIER;
+    if (x->opcode == WB_IR_LOAD || x->opcode == WB_IR_STORE)
+      loop->touches_locals |= wb_ir_is_local(function, x->a);
+  }
+}
+
+static void summarise_exit(const wb_function *function, uint32_t header, uint32_t index,
+                           loop_summary *loop) {
+  bool regular = wb_ir_runs_every_trip(function, header, index) &&
+                 wb_ir_is_foreseeable(function, header, wb_ir_block_at(function, index)->condition);
+  uint32_t visits = regular ? wb_ir_visits_until(function, header, index, MOST_VISITS) : 0;
+  if (visits && (!loop->visits || visits < loop->visits)) loop->visits = visits;
+  loop->foreseeable &= regular;
+  loop->varying_exit |= !visits;
+}
+
+static loop_summary summarise(const wb_function *function, uint32_t header) {
+  loop_summary loop = {.foreseeable = true};
+  uint32_t end = wb_ir_block_at(function, header)->loop_end, exits = 0;
+  for (uint32_t index = header; index < end; index++) {
+    loop.has_inner_loop |= wb_ir_block_at(function, index)->loop != header;
+    summarise_code(function, index, &loop);
+  }
+  for (uint32_t index = header; (loop.has_access || loop.touches_locals) && index < end; index++) {
+    if (!wb_ir_exits_loop(function, header, index)) continue;
+    summarise_exit(function, header, index, &loop);
+    exits++;
+  }
+  loop.foreseeable &= exits != 0;
+  return loop;
+}
+
+static bool unrolls_fully(const wb_function *function, uint32_t header, const loop_summary *loop) {
+  uint32_t pragma = wb_ir_block_at(function, header)->unroll;
+  uint32_t trips = loop->visits - (loop->visits && wb_ir_tests_first(function, header));
+  if (!loop->visits || pragma == WB_UNROLL_NEVER) return false;
+  if (pragma) return trips <= pragma;
+  if (loop->foreseeable && loop->varying_exit) return false;
+  return trips <= 1 ||
+         (loop->weight <= HEAVIEST_UNROLLED_BODY && trips * loop->weight <= HEAVIEST_UNROLLED);
+}
+
+/* Inner loops go first, as their unrolled size decides for the loops around them. */
+const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function) {
+  wb_loop_plan *plans = NULL;
+  uint64_t instructions = function->instructions.count;
+  uint32_t last_planned = UINT32_MAX;
+  for (uint32_t header = function->blocks.count; --header;) {
+    uint32_t end = wb_ir_block_at(function, header)->loop_end;
+    if (!end || last_planned < end) continue;
+    loop_summary loop = summarise(function, header);
+    uint64_t growth = (uint64_t)loop.instructions * loop.visits;
+    if (!unrolls_fully(function, header, &loop) || instructions + growth > MOST_INSTRUCTIONS)
+      continue;
+    instructions += growth;
+    if (!plans) plans = WB_NEW(function->context, wb_loop_plan, function->blocks.count);
+    plans[header].peel = loop.visits;
+    last_planned = header;
+  }
+  return plans;
+}
+
+static uint32_t factor_of(uint32_t pragma, const loop_summary *loop, bool counted) {
+  if (pragma && pragma != WB_UNROLL_FULLY)
+    return pragma <= LARGEST_FACTOR ? pragma : LARGEST_FACTOR;
+  if (counted && (pragma || loop->weight <= HEAVIEST_COUNTED_BY_8)) return 8;
+  if (loop->weight <= (counted ? HEAVIEST_COUNTED_BY_4 : HEAVIEST_GUESSED_BY_4)) return 4;
+  return !counted && loop->weight <= HEAVIEST_GUESSED_BY_2 ? 2 : 1;
+}
+
+const wb_loop_plan *wb_ir_plan_partial_unrolling(const wb_function *function, bool from_ptx) {
+  wb_loop_plan *plans = NULL;
+  WB_EACH (header, function->blocks) {
+    const wb_block *block = wb_ir_block_at(function, header);
+    if (!block->loop_end) continue;
+    loop_summary loop = summarise(function, header);
+    bool counted = !loop.varying_exit;
+    if (!loop.has_access || !loop.foreseeable || loop.has_inner_loop || loop.has_barrier ||
+        (from_ptx && !counted))
+      continue;
+    uint32_t factor = factor_of(block->unroll, &loop, counted);
+    if (factor == 8 && !block->unroll && (loop.visits - wb_ir_tests_first(function, header)) % 8)
+      factor = 4;
+    if (factor == 1 || (uint64_t)loop.instructions * factor > MOST_INSTRUCTIONS) continue;
+    if (!plans) plans = WB_NEW(function->context, wb_loop_plan, function->blocks.count);
+    plans[header] = (wb_loop_plan){.factor = factor, .by_guess = !counted};
+  }
+  return plans;
+}

@@ -1,0 +1,94 @@
+/* Accesses, and parts of them, that make no difference to the kernel's result. */
+#include "base/bits.h"
+#include "ir/compiler/address.h"
+#include "ir/compiler/compiler.h"
+#include "ir/live.h"
+
+enum { MOST_PENDING = 64 };
+
+void wb_ir_drop_unused_loads(wb_function *function, bool keep_unread) {
+  wb_liveness liveness = wb_liveness_begin(function);
+  WB_EACH_INSTRUCTION (value, function) {
+    const wb_instruction *x = wb_ir_at(function, value);
+    const wb_ir_site *site = wb_ir_site_of(function, x);
+    if (keep_unread && (site ? !site->rewrite : x->opcode == WB_IR_LOAD && x->c))
+      wb_liveness_mark(&liveness, value);
+  }
+  wb_liveness_mark_effects(&liveness, false);
+  WB_EACH_INSTRUCTION (value, function) {
+    const wb_ir_site *site = wb_ir_site_of(function, wb_ir_at(function, value));
+    if (site && !liveness.live[value])
+      wb_ir_remove_access(function, value,
+                          site->rewrite ? site->rewrite : "dropped where its value is never used");
+  }
+  wb_liveness_remove_rest(&liveness);
+}
+
+static bool *find_read_arrays(const wb_function *function) {
+  bool *read = WB_NEW(function->context, bool, function->objects.count);
+  WB_EACH_INSTRUCTION (value, function) {
+    const wb_instruction *x = wb_ir_at(function, value);
+    const wb_ir_site *site = wb_ir_site_of(function, x);
+    if (site && !wb_site_is_plain(site, WB_STORE)) read[site->object] = true;
+    read[0] |= x->opcode == WB_IR_UNMODELLED;
+  }
+  return read;
+}
+
+void wb_ir_drop_unread_arrays(wb_function *function) {
+  const bool *read = find_read_arrays(function);
+  if (read[0]) return;
+  WB_EACH_INSTRUCTION (value, function) {
+    wb_instruction *x = wb_ir_at(function, value);
+    const wb_ir_site *site = wb_ir_site_of(function, x);
+    if (site && site->object && !read[site->object] &&
+        !function->objects.items[site->object].dynamic)
+      wb_ir_remove_access(function, value, "dropped: nothing reads the array");
+    else if (x->opcode == WB_IR_STORE && x->c && wb_ir_at(function, x->c)->opcode == WB_IR_NONE)
+      *x = (wb_instruction){.opcode = WB_IR_NONE, .bits = 32, .block = x->block};
+  }
+}
+
+static void drop_overwritten_in(wb_function *function, const wb_form *forms,
+                                const wb_indices *code) {
+  wb_value pending[MOST_PENDING]; /* stores that nothing has read yet */
+  uint32_t count = 0;
+  WB_EACH (i, *code) {
+    const wb_instruction *x = wb_ir_at(function, code->items[i]);
+    const wb_ir_site *site = wb_ir_site_of(function, x);
+    if (wb_ir_is_fence(x) || (site && !site->space)) count = 0;
+    if (!site || site->space != WB_SPACE_SHARED) continue;
+    wb_bytes bytes = wb_ir_bytes_of(function, forms, x);
+    bool stores = wb_site_is_plain(site, WB_STORE);
+    uint32_t kept = 0;
+    for (uint32_t j = count == MOST_PENDING; j < count; j++) {
+      wb_bytes earlier = wb_ir_bytes_of(function, forms, wb_ir_at(function, pending[j]));
+      if (stores && wb_bytes_are_same(&earlier, &bytes))
+        wb_ir_remove_access(function, pending[j],
+                            "dropped where it is overwritten before anything reads it");
+      else if (stores || !wb_bytes_may_overlap(&earlier, &bytes))
+        pending[kept++] = pending[j];
+    }
+    count = kept;
+    if (stores) pending[count++] = code->items[i];
+  }
+}
+
+void wb_ir_drop_overwritten_stores(wb_function *function) {
+  const wb_form *forms = wb_ir_forms(function, false);
+  WB_EACH (index, function->blocks)
+    drop_overwritten_in(function, forms, &wb_ir_block_at(function, index)->code);
+}
+
+void wb_ir_note_used_bytes(wb_function *function) {
+  const wb_form *forms = wb_ir_forms(function, false);
+  WB_EACH_INSTRUCTION (value, function) {
+    const wb_instruction *x = wb_ir_at(function, value), *access = wb_ir_at(function, x->c);
+    wb_ir_site *site = wb_ir_site_of(function, access);
+    if (x->opcode != WB_IR_LOAD || !wb_site_is_plain(site, WB_LOAD)) continue;
+    uint32_t first = forms[x->a].offset - forms[access->a].offset;
+    bool inside = forms[x->a].base == forms[access->a].base && first < site->width;
+    uint64_t bytes = inside ? wb_low_bits((uint32_t)x->immediate) << first : UINT64_MAX;
+    site->used |= (uint16_t)(bytes & wb_low_bits(site->width));
+  }
+}
