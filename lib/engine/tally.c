@@ -7,8 +7,8 @@
 /* The counts that add up. */
 #define SUMS(X)                                                                                    \
   X(requests)                                                                                      \
-  X(wavefronts) X(conflicts) X(cycles) X(requests_min) X(wavefronts_min) X(conflicts_min)          \
-      X(bytes_wanted)
+  X(wavefronts)                                                                                    \
+  X(conflicts) X(cycles) X(requests_min) X(wavefronts_min) X(conflicts_min) X(bytes_wanted)
 
 static uint64_t add_times(wb_context *context, uint64_t sum, uint64_t part, uint64_t times) {
   /* The slack leaves room for requests that are added one by one, unchecked. */

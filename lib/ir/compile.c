@@ -69,6 +69,8 @@ static void imitate_compiler(wb_function *function, const wb_compile_options *op
   resolve(function);
   drop_needless(function, is_sketch);
   if (!options->from_ptx) {
+    if (rules->joins_loads && wb_ir_raise_common_loads(function))
+      drop_needless(function, is_sketch);
     if (!is_sketch) wb_ir_drop_unread_arrays(function);
     wb_ir_hoist_invariant_accesses(function);
   }

@@ -18,11 +18,14 @@ uint32_t wb_ir_object_zeros(const wb_function *function, uint32_t index, bool pl
   return wb_trailing_zeros((placed ? object->offset : object->alignment) | 1024);
 }
 
-static uint32_t whole_zeros(const forming *f, wb_value value) {
+/* Low bits that are 0 in `value` - `less`. */
+static uint32_t zeros_above(const forming *f, wb_value value, uint32_t less) {
   const wb_form *form = &f->forms[value];
-  uint32_t zeros = WB_MIN(form->zeros, wb_trailing_zeros(form->offset));
+  uint32_t zeros = WB_MIN(form->zeros, wb_trailing_zeros(form->offset - less));
   return WB_MIN(zeros, wb_ir_object_zeros(f->function, form->object, f->placed));
 }
+
+static uint32_t whole_zeros(const forming *f, wb_value value) { return zeros_above(f, value, 0); }
 
 static wb_form opaque(wb_value value, uint32_t block, uint32_t zeros) {
   uint64_t hash = value * 0x9e3779b97f4a7c15u;
@@ -94,7 +97,10 @@ static bool form_block(const forming *f, uint32_t index) {
     const wb_edge *edge = &block->edges[e];
     WB_EACH (i, edge->arguments) {
       wb_form *phi = &f->forms[wb_ir_block_at(f->function, edge->target)->phis.items[i]];
-      uint32_t zeros = whole_zeros(f, edge->arguments.items[i]);
+      /* A counter is its first value plus a number of steps. */
+      if (edge->target > index && wb_ir_block_at(f->function, edge->target)->loop_end)
+        phi->offset = f->forms[edge->arguments.items[i]].offset;
+      uint32_t zeros = zeros_above(f, edge->arguments.items[i], phi->offset);
       again |= zeros < phi->zeros && edge->target <= index;
       phi->zeros = WB_MIN(phi->zeros, zeros);
       phi->oldest = WB_MIN(phi->oldest, f->forms[edge->arguments.items[i]].oldest);

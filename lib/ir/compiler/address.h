@@ -41,6 +41,9 @@ static inline bool wb_site_writes(const wb_ir_site *site) {
 }
 /* No access moves across these. */
 static inline bool wb_ir_is_fence(const wb_instruction *x) { return x->opcode >= WB_IR_ESCAPE; }
+static inline bool wb_ir_is_write(const wb_function *function, const wb_instruction *x) {
+  return wb_ir_is_fence(x) || wb_site_writes(wb_ir_site_of(function, x));
+}
 
 /* Takes an ACCESS out at the next rebuild, and keeps its site for the report. */
 void wb_ir_remove_access(wb_function *function, wb_value access, const char *why);

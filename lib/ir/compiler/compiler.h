@@ -10,7 +10,7 @@
 typedef struct wb_compiler_rules {
   bool knows_offsets;     /* an array's offset is a plain constant, not part of a base register */
   bool biases_pointers;   /* a pointer through a loop unrolled by guess is kept 8 bytes ahead */
-  bool joins_loads;       /* c ? a[i] : a[j] is one load */
+  bool joins_loads;       /* loads on the two sides of a branch may become one */
   bool counts_increments; /* it has ATOMS.POPC.INC */
 } wb_compiler_rules;
 
@@ -37,7 +37,9 @@ void wb_ir_note_used_bytes(wb_function *function);
 /* invariant.c: an access that a loop would repeat unchanged is made on its first trip only. */
 void wb_ir_hoist_invariant_accesses(wb_function *function);
 
-/* branches.c */
+/* raise.c, sink.c and join.c: moving an access across a branch changes its lanes. */
+/* Moves a load above a branch if the thread makes it either way. True if any moved. */
+bool wb_ir_raise_common_loads(wb_function *function);
 void wb_ir_sink_loads(wb_function *function);
 void wb_ir_join_branch_accesses(wb_function *function, const wb_compiler_rules *rules);
 

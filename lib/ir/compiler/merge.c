@@ -60,7 +60,8 @@ static bool is_worth(const merging *m, const group *g, uint32_t first, uint32_t 
 
 static const char *describe(merging *m, const group *g, uint32_t count) {
   if (count == 1) return "narrowed to the part that is used";
-  const char **words = &m->words[g->members->op][WB_MIN(count, 16u)][wb_trailing_zeros(g->element)];
+  const char **words =
+      &m->words[g->members->op][WB_MIN(count, 16u)][wb_trailing_zeros(g->element | 16)];
   if (!*words)
     *words = wb_format(m->function->context, "merged from %u %s of %u byte%s", count,
                        g->members->op == WB_LOAD ? "loads" : "stores", g->element,

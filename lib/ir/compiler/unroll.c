@@ -1,5 +1,6 @@
 /* Which loops the compiler and the assembler, between them, unroll. Only accesses that unrolling
  * brings into one stretch of code can merge. */
+#include "base/bits.h"
 #include "ir/builder.h"
 #include "ir/compiler/compiler.h"
 #include "ir/graph.h"
@@ -7,6 +8,7 @@
 
 /* Weights, as wb_ir_block_weight gives them. */
 enum {
+  COUNTING_WEIGHT = 3,     /* the test and the scaled counter, which unrolling folds away */
   HEAVIEST_UNROLLED = 880, /* of a whole loop, without a pragma */
   HEAVIEST_UNROLLED_BODY = 230,
   HEAVIEST_COUNTED_BY_8 = 40, /* of a body with a constant trip count, to go by 8 or by 4 */
@@ -71,8 +73,8 @@ static bool unrolls_fully(const wb_function *function, uint32_t header, const lo
   if (!loop->visits || pragma == WB_UNROLL_NEVER) return false;
   if (pragma) return trips <= pragma;
   if (loop->foreseeable && loop->varying_exit) return false;
-  return trips <= 1 ||
-         (loop->weight <= HEAVIEST_UNROLLED_BODY && trips * loop->weight <= HEAVIEST_UNROLLED);
+  uint32_t body = loop->weight - WB_MIN(loop->weight, (uint32_t)COUNTING_WEIGHT);
+  return trips <= 1 || (body <= HEAVIEST_UNROLLED_BODY && trips * body <= HEAVIEST_UNROLLED);
 }
 
 /* Inner loops go first, as their unrolled size decides for the loops around them. */

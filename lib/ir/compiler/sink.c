@@ -1,5 +1,4 @@
-/* Accesses that the compiler moves into a branch or out of one, which changes their lanes. */
-#include "ir/builder.h"
+/* A load whose value is used only inside a branch is made only there. */
 #include "ir/compiler/address.h"
 #include "ir/compiler/compiler.h"
 #include "ir/graph.h"
@@ -10,10 +9,6 @@ typedef struct sinking {
   uint32_t *needed_in;     /* by value: the lowest block that comes before all its uses */
   uint32_t *writes_before; /* by block: shared writes and fences in lower-numbered blocks */
 } sinking;
-
-static bool is_write(const wb_function *function, const wb_instruction *x) {
-  return wb_ir_is_fence(x) || wb_site_writes(wb_ir_site_of(function, x));
-}
 
 static void need(sinking *s, wb_value value, uint32_t block) {
   if (wb_ir_at(s->function, value)->block)
@@ -52,7 +47,7 @@ static void sink_from(sinking *s, uint32_t index, wb_indices *arrivals) {
   for (uint32_t i = block->code.count; i--;) {
     wb_value value = block->code.items[i];
     const wb_instruction *x = wb_ir_at(s->function, value);
-    writes -= is_write(s->function, x);
+    writes -= wb_ir_is_write(s->function, x);
     uint32_t place = lowest_place(s, value, writes);
     need(s, x->a, place);
     need(s, x->b, place);
@@ -74,7 +69,7 @@ void wb_ir_sink_loads(wb_function *function) {
     const wb_indices *code = &wb_ir_block_at(function, index)->code;
     s.writes_before[index + 1] = s.writes_before[index];
     WB_EACH (i, *code)
-      s.writes_before[index + 1] += is_write(function, wb_ir_at(function, code->items[i]));
+      s.writes_before[index + 1] += wb_ir_is_write(function, wb_ir_at(function, code->items[i]));
   }
   for (uint32_t index = count; --index;) sink_from(&s, index, arrivals);
   WB_EACH (index, function->blocks) {
@@ -84,69 +79,5 @@ void wb_ir_sink_loads(wb_function *function) {
       wb_ir_at(function, value)->block = index;
       WB_PUSH(function->context, *code, value);
     }
-  }
-}
-
-/* The one access of a branch's arm that otherwise only works out an address; else 0. */
-static wb_value sole_access(const wb_function *function, const wb_block *arm) {
-  wb_value access = 0;
-  WB_EACH (i, arm->code) {
-    const wb_instruction *x = wb_ir_at(function, arm->code.items[i]);
-    if (!access && x->opcode == WB_IR_ACCESS && !x->b)
-      access = arm->code.items[i];
-    else if (access && x->c == access)
-      continue;
-    else if (!wb_ir_is_pure(x->opcode) ||
-             (access && x->opcode >= WB_IR_FADD && x->opcode <= WB_IR_FMAX))
-      return 0;
-  }
-  return arm->edge_count == 1 ? access : 0;
-}
-
-static bool can_join(const wb_function *function, const wb_compiler_rules *rules,
-                     const wb_form *forms, const wb_value accesses[2]) {
-  const wb_instruction *x = wb_ir_at(function, accesses[0]), *y = wb_ir_at(function, accesses[1]);
-  const wb_ir_site *a = wb_ir_site_of(function, x), *b = wb_ir_site_of(function, y);
-  if (!a || !wb_site_is_plain(a, a->op) || !wb_site_is_plain(b, a->op) || a->width != b->width)
-    return false;
-  if (a->op == WB_LOAD) return rules->joins_loads;
-  wb_bytes first = wb_ir_bytes_of(function, forms, x), second = wb_ir_bytes_of(function, forms, y);
-  return a->op == WB_STORE && wb_bytes_are_same(&first, &second);
-}
-
-static void join(wb_function *function, uint32_t index, const wb_value accesses[2]) {
-  wb_ir_site site = *wb_ir_site_of(function, wb_ir_at(function, accesses[0]));
-  if (site.object != wb_ir_site_of(function, wb_ir_at(function, accesses[1]))->object)
-    site.object = 0;
-  site.rewrite = "joined with the other side of its branch";
-  for (int side = 0; side < 2; side++) {
-    const wb_instruction *x = wb_ir_at(function, accesses[side]);
-    WB_PUSH(function->context, wb_ir_block_at(function, x->block)->edges[0].arguments, x->a);
-    wb_ir_remove_access(function, accesses[side], site.rewrite);
-  }
-  wb_ir_builder builder;
-  wb_ir_resume(&builder, function);
-  builder.block = index;
-  wb_indices *code = &wb_ir_block_at(function, index)->code, rest = *code;
-  *code = (wb_indices){0};
-  wb_ir_access(&builder, &site, wb_ir_add_phi(function, index, 32));
-  WB_EACH (i, rest) WB_PUSH(function->context, *code, rest.items[i]);
-}
-
-void wb_ir_join_branch_accesses(wb_function *function, const wb_compiler_rules *rules) {
-  const wb_indices *predecessors = wb_ir_predecessors(function);
-  const wb_form *forms = wb_ir_forms(function, false);
-  /* Backwards, so that no arm holds an access made here, which has no form. */
-  for (uint32_t index = function->blocks.count; --index;) {
-    const wb_block *block = wb_ir_block_at(function, index);
-    wb_value accesses[2] = {0};
-    for (uint32_t side = 0; side < 2 && predecessors[index].count == 2 && !block->loop_end;
-         side++) {
-      const wb_indices *before = &predecessors[predecessors[index].items[side]];
-      if (before->count == 1 && before->items[0] == block->dominator)
-        accesses[side] =
-            sole_access(function, wb_ir_block_at(function, predecessors[index].items[side]));
-    }
-    if (can_join(function, rules, forms, accesses)) join(function, index, accesses);
   }
 }
