@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cuda/cuda.h"
 #include "ir/passes.h"
+#include "ptx/ptx.h"
 
 #include <errno.h>
 #include <string.h>
@@ -30,10 +31,24 @@ static const wb_file *read_source(wb_context *context, const wb_source *source) 
   return file;
 }
 
+static bool is_ptx(const wb_source *source) {
+  const char *suffix = source->path ? strrchr(source->path, '.') : NULL;
+  return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
+}
+
+static const wb_arch *choose_arch(wb_context *context, const analysis *job, const char *target) {
+  if (job->options->arch) return job->options->arch;
+  const wb_arch *arch = wb_arch_find(target ? target : "sm_90");
+  if (!arch)
+    wb_fail(context, WB_BAD_INPUT, NULL, "the PTX's target %s is not known: give --arch", target);
+  return arch;
+}
+
 static void open_module(analysis *job, wb_context *context) {
   const wb_file *file = read_source(context, job->source);
-  job->arch = job->options->arch ? job->options->arch : wb_arch_find("sm_90");
-  job->module = wb_cuda_open(context, file, job->source, job->arch->capability);
+  job->module = is_ptx(job->source) ? wb_ptx_open(context, file) : NULL;
+  job->arch = choose_arch(context, job, job->module ? job->module->target : NULL);
+  if (!job->module) job->module = wb_cuda_open(context, file, job->source, job->arch->capability);
   if (!job->module->kernels.count)
     wb_fail(context, WB_BAD_INPUT, NULL, "%s has no kernel", file->name);
 }

@@ -26,6 +26,7 @@ typedef struct wb_module {
   WB_LIST(wb_kernel_entry) kernels;
   WB_LIST(wb_stated_launch) launches;
   const char *target; /* PTX's .target, else NULL */
+  bool is_ptx;        /* the compiler's front half has already run */
   /* The entry that a user's name such as "tile<8, true>" means. Fails, listing the kernels. */
   uint32_t (*find)(struct wb_module *module, const char *kernel);
   /* Fresh IR, in `context`, which may be cleared before the next call. A failure leaves the module
