@@ -189,9 +189,9 @@ static bool copy(wb_ptx_translator *t, unsigned op) {
 
 void wb_ptx_keep(wb_ptx_translator *t, wb_value value) {
   if (!value) return;
-  wb_ir_emit(&t->ir, (wb_instruction){.opcode = WB_IR_ESCAPE,
-                                      .a = wb_ptx_unknown(t, 32, value, 0),
-                                      .label = wb_ptx_label(t)});
+  if (!t->sink)
+    t->sink = wb_ir_object(&t->ir, &(wb_object){.space = WB_SPACE_GLOBAL, .size = 4});
+  wb_ir_store(&t->ir, 0, t->sink, 4, wb_ptx_unknown(t, 32, value, 0), 0);
 }
 
 static bool touches_shared(const wb_ptx_translator *t) {

@@ -22,6 +22,7 @@ typedef struct wb_ptx_translator {
   wb_ptx_frame frame;
   uint32_t frame_count, statement_count;
   wb_value carry; /* the address of the carry flag */
+  wb_value sink;  /* where values go that must stay in use */
   /* The statement in hand. */
   const wb_ptx_statement *statement;
   wb_ptx_type type; /* its first */
