@@ -58,6 +58,7 @@ static uint64_t run_box(covering *c, box whole) {
     /* An axis that the kernel never reads costs nothing to share. */
     bool unread = !machine->program->input_slots[WB_INPUT_BLOCK + axis] &&
                   !machine->run->options->no_shortcuts;
+    machine->unread |= (uint32_t)unread << axis;
     machine->block_index[axis] = whole.first[axis];
     machine->extent[axis] = shares || unread ? whole.size[axis] : 1;
     machine->period[axis] = 0;
@@ -77,10 +78,11 @@ static uint64_t run_box(covering *c, box whole) {
 static void run_grid(wb_machine *machine) {
   const uint32_t *grid = machine->run->grid;
   covering c = {.machine = machine};
-  double blocks = (double)grid[0] * grid[1] * grid[2];
+  machine->done = 0;
+  machine->block_share = 1 / ((double)grid[0] * grid[1] * grid[2]);
   uint64_t covered = run_box(&c, (box){{0, 0, 0}, {grid[0], grid[1], grid[2]}, {1, 1, 1}});
   while (c.boxes.count && !machine->restart) {
-    machine->done = (double)covered / blocks;
+    machine->done = (double)covered * machine->block_share;
     covered += run_box(&c, c.boxes.items[--c.boxes.count]);
   }
 }

@@ -18,7 +18,7 @@ static wb_binding input_value(const wb_run *run, uint64_t input) {
   return (wb_binding){run->block[input - WB_INPUT_BLOCK_SIZE], true};
 }
 
-static void set_fixed(const wb_machine *machine, wb_warp *warp, wb_leaf leaf) {
+static void set_fixed(wb_machine *machine, wb_warp *warp, wb_leaf leaf) {
   const wb_function *function = machine->program->function;
   const wb_instruction *x = wb_ir_at(function, leaf.value);
   wb_binding binding = {x->immediate, true};
@@ -30,6 +30,7 @@ static void set_fixed(const wb_machine *machine, wb_warp *warp, wb_leaf leaf) {
   if (x->opcode == WB_IR_ARGUMENT) binding = machine->run->arguments[x->immediate];
   if (x->opcode == WB_IR_OBJECT)
     binding.value = wb_ir_object_address(function, (uint32_t)x->immediate);
+  machine->may_doubt |= !binding.known;
   if (binding.known)
     fill(machine, warp, leaf.slot, x->bits, binding.value);
   else
@@ -56,6 +57,7 @@ static uint32_t warps_held(const wb_machine *machine) {
 }
 
 void wb_make_warps(wb_machine *machine) {
+  machine->may_doubt = machine->program->makes_unknowns || machine->run->unknown_block;
   machine->warps = WB_NEW(machine->context, wb_warp, warps_held(machine));
   for (uint32_t i = 0; i < warps_held(machine); i++) make_warp(machine, &machine->warps[i]);
 }
@@ -75,9 +77,11 @@ static void set_block_axis(wb_machine *machine, wb_warp *warp, uint32_t axis, ui
 }
 
 void wb_set_block_inputs(wb_machine *machine, const uint32_t stride[3]) {
-  for (uint32_t i = 0; machine->program->reads_block_index && i < warps_held(machine); i++)
+  for (uint32_t i = 0; machine->program->reads_block_index && i < warps_held(machine); i++) {
+    if (machine->live & ~machine->unread) wb_forget_slopes(machine, &machine->warps[i]);
     for (uint32_t axis = 0; axis < 3; axis++)
       set_block_axis(machine, &machine->warps[i], axis, stride[axis]);
+  }
 }
 
 static void set_thread_indices(const wb_machine *machine, wb_warp *warp, uint32_t rank) {

@@ -24,6 +24,13 @@ static const uint32_t LANE_BIT[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8)
   X(REM_U, uint32_t, (a - QUOTIENT(a, b) * b) & ALL_IF(b != 0))                                    \
   X(REM_S, uint32_t, (a - SIGNED_QUOTIENT(a, b) * b) & ALL_IF(b != 0))
 
+/* gcc leaves the four or eight vectors of a warp as a loop unless told. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define EACH_LANE(i) _Pragma("GCC unroll 8") for (uint32_t i = 0; (i) < 32; (i)++)
+#else
+#define EACH_LANE(i) for (uint32_t i = 0; (i) < 32; (i)++)
+#endif
+
 #define NAMED(name) portable_##name
 #define TARGET
 #include "engine/lanes_body.h"

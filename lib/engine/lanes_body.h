@@ -4,7 +4,7 @@
 #define KERNEL(name, R, A, B, expression)                                                          \
   static TARGET void NAMED(name)(void *restrict result, const void *restrict first,                \
                                  const void *restrict second, const void *restrict third) {        \
-    for (int i = 0; i < 32; i++) {                                                                 \
+    EACH_LANE (i) {                                                                                \
       A a = ((const A *)first)[i];                                                                 \
       B b = ((const B *)second)[i];                                                                \
       (void)b, (void)third;                                                                        \
@@ -34,25 +34,24 @@ KERNEL(EXTEND_S_uint32_t, uint64_t, int32_t, uint32_t, (int64_t)a)
 static TARGET uint32_t NAMED(nonzero)(const uint32_t *lanes) {
   /* clang-format on */
   uint32_t mask = 0;
-  for (int i = 0; i < 32; i++) mask |= LANE_BIT[i] & (0 - (uint32_t)(lanes[i] != 0));
+  EACH_LANE (i) mask |= LANE_BIT[i] & (0 - (uint32_t)(lanes[i] != 0));
   return mask;
 }
 
 static TARGET void NAMED(blend)(uint32_t *restrict to, const uint32_t *restrict from,
                                 uint32_t mask) {
-  for (int i = 0; i < 32; i++)
-    to[i] ^= (to[i] ^ from[i]) & (0 - (uint32_t)((mask & LANE_BIT[i]) != 0));
+  EACH_LANE (i) to[i] ^= (to[i] ^ from[i]) & (0 - (uint32_t)((mask & LANE_BIT[i]) != 0));
 }
 
 static TARGET void NAMED(count)(uint32_t *lanes, uint32_t first, uint32_t step) {
-  for (uint32_t i = 0; i < 32; i++) lanes[i] = first + i * step;
+  EACH_LANE (i) lanes[i] = first + i * step;
 }
 
 static TARGET void NAMED(carry)(uint32_t *restrict low, uint32_t *restrict high, uint32_t limit,
                                 uint32_t base) {
   /* Exact below 64; from a limit of 32 up, the quotient is 0 or 1. */
   uint32_t inverse = limit < 32 ? 65535 / limit + 1 : 0;
-  for (int i = 0; i < 32; i++) {
+  EACH_LANE (i) {
     uint32_t quotient = low[i] * inverse >> 16;
     quotient += low[i] - quotient * limit >= limit;
     low[i] -= quotient * limit;
@@ -63,7 +62,7 @@ static TARGET void NAMED(carry)(uint32_t *restrict low, uint32_t *restrict high,
 static TARGET uint32_t NAMED(addresses)(uint32_t *restrict to, const uint32_t *restrict from,
                                         wb_address_rule rule) {
   uint32_t outside = 0;
-  for (int i = 0; i < 32; i++) {
+  EACH_LANE (i) {
     uint32_t value = from[i] + rule.offset;
     to[i] = value * rule.scale;
     outside |= LANE_BIT[i] & (0 - (uint32_t)(value - rule.low > rule.span));

@@ -34,6 +34,7 @@ struct wb_probe {
   uint64_t work, tracked_work;
   /* What earlier runs of this loop have taught. */
   uint32_t first_probe, period_index;
+  bool was_unbounded;
 };
 
 static struct wb_probe *probe_of(wb_machine *machine, const wb_stretch *loop) {
@@ -88,6 +89,7 @@ static void start_tracking(wb_machine *machine, wb_warp *warp, wb_activation *ac
   struct wb_probe *probe = probe_of(machine, loop);
   const wb_exit *back = back_edge(machine, loop);
   uint32_t dimension = active->dimension = machine->dimension_count++;
+  if (!(machine->live & ~machine->unread)) wb_forget_slopes(machine, warp);
   save_phis(machine, warp, loop);
   machine->extent[dimension] = UINT64_MAX;
   machine->live |= 1u << dimension;
@@ -225,8 +227,10 @@ void wb_leave_loop(wb_machine *machine, wb_warp *warp) {
       active->paid ? 0 : (uint32_t)WB_MIN(2 * active->trips, (uint64_t)LATEST_FIRST_PROBE);
 }
 
-static uint32_t trips_before_widening(const wb_warp *warp) {
-  if (!warp->loops[warp->loop_count - 1].has_known_exit) return TRIPS_BEFORE_WIDENING;
+static uint32_t trips_before_widening(wb_machine *machine, const wb_warp *warp) {
+  const wb_activation *active = &warp->loops[warp->loop_count - 1];
+  if (!active->has_known_exit || probe_of(machine, loop_of(machine, active))->was_unbounded)
+    return TRIPS_BEFORE_WIDENING;
   uint32_t trips = BOUNDED_TRIPS_BEFORE_WIDENING;
   for (uint32_t i = 0; i + 1 < warp->loop_count; i++)
     if (warp->loops[i].doubtful_trips)
@@ -245,6 +249,7 @@ static bool widen(wb_machine *machine, wb_warp *warp, wb_activation *active, con
     changed |= !same_doubt(&before, &warp->facts[back->moves.items[i].to], together.mask);
   }
   if (!changed) mark_unbounded(machine, warp, loop_of(machine, active), active->widened_at);
+  probe_of(machine, loop_of(machine, active))->was_unbounded = true;
   warp->lanes.sure = 0;
   active->widened_at = machine->work;
   active->forgotten = machine->forgotten;
@@ -256,7 +261,7 @@ bool wb_repeat_loop(wb_machine *machine, wb_warp *warp, const wb_exit *back) {
   if (active->left & warp->lanes.mask || active->widened_at) {
     if (active->phase == WB_PROBE_TRACKING) stop_tracking(machine, warp, active);
     active->next_probe = UINT64_MAX;
-    if (++active->doubtful_trips > trips_before_widening(warp) || active->widened_at)
+    if (++active->doubtful_trips > trips_before_widening(machine, warp) || active->widened_at)
       return widen(machine, warp, active, back);
   }
   WB_EACH (i, back->moves) wb_merge_move(machine, warp, back->moves.items[i], warp->lanes, 0);

@@ -91,6 +91,7 @@ typedef struct wb_machine {
   uint32_t block_index[3];
 
   uint32_t live;            /* dimensions whose extent is more than 1 */
+  uint32_t unread;          /* grid dimensions along which nothing has a slope */
   uint32_t dimension_count; /* in use */
   uint64_t extent[WB_DIMENSIONS];
   uint64_t period[WB_GRID_DIMENSIONS]; /* a stride at which a dimension would have lasted longer */
@@ -106,8 +107,9 @@ typedef struct wb_machine {
   uint64_t forgotten; /* counts the times that memory went from known to unknown */
   bool restart;       /* memory proved less known than earlier reads took it to be */
 
+  bool may_doubt; /* some value may be unknown */
   uint64_t work, tracked_work, next_poll;
-  double done;
+  double done, block_share; /* of the launch: before this block, and this block's */
 } wb_machine;
 
 /* The work of a step that goes lane by lane, in plain steps. */
@@ -178,6 +180,8 @@ static inline int64_t wb_slope(const wb_warp *warp, uint32_t slot, uint32_t dime
 }
 /* A register's slopes along one dimension, to be written: zeros if it had none. */
 int64_t *wb_open_slopes(wb_machine *machine, wb_warp *warp, uint32_t slot, uint32_t dimension);
+/* While nothing is tracked, steps leave old slopes in place: call this before tracking again. */
+void wb_forget_slopes(const wb_machine *machine, wb_warp *warp);
 /* Cuts the dimensions' extents to 1. */
 void wb_pin(wb_machine *machine, uint32_t dimensions);
 /* Pins the dimensions along which the lanes' slopes differ. */

@@ -138,6 +138,7 @@ static void lower_instruction(lowering *l, wb_value value) {
   else if (!step.result && x->opcode < WB_IR_STORE)
     step.opcode = WB_IR_NONE;
   program->has_barriers |= x->opcode == WB_IR_BARRIER;
+  program->makes_unknowns |= step.result && !wb_ir_is_pure(x->opcode);
   program->has_loads |= x->opcode == WB_IR_LOAD;
   if (step.opcode) WB_PUSH(l->context, program->steps, step);
   release(l, a);

@@ -59,7 +59,7 @@ typedef struct wb_program {
   WB_LIST(wb_program_site) sites;
   uint32_t input_slots[WB_INPUT_RANK + 1]; /* the others; 0 where unused */
   uint32_t slot_count, loop_count, loop_depth;
-  bool has_barriers, has_loads, reads_block_index;
+  bool has_barriers, has_loads, makes_unknowns, reads_block_index;
 } wb_program;
 
 /* Slices the function, in place, and lowers it. `has_contents` is as for wb_ir_slice. */

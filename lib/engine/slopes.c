@@ -28,6 +28,11 @@ int64_t *wb_open_slopes(wb_machine *machine, wb_warp *warp, uint32_t slot, uint3
   return slopes;
 }
 
+void wb_forget_slopes(const wb_machine *machine, wb_warp *warp) {
+  for (uint32_t slot = 0; warp->slopes && slot < machine->program->slot_count; slot++)
+    warp->facts[slot].sloped = 0;
+}
+
 void wb_pin(wb_machine *machine, uint32_t dimensions) {
   WB_EACH_LANE (dimension, dimensions & machine->live) machine->extent[dimension] = 1;
   machine->live &= ~dimensions;

@@ -31,7 +31,10 @@ static void poll(wb_machine *machine, const wb_warp *warp) {
             warp->loop_count ? wb_loop_position(machine, warp->loops[0].header) : NULL,
             "%s ran past the work limit of %" PRIu64 " steps: if it does end, raise --work-limit",
             machine->program->function->name, limit);
-  if (machine->next_poll && options->progress && !options->progress(options->user, machine->done))
+  double warps_done =
+      machine->program->has_barriers ? 0 : (double)warp->index / machine->warp_count;
+  if (machine->next_poll && options->progress &&
+      !options->progress(options->user, machine->done + warps_done * machine->block_share))
     wb_fail(machine->context, WB_CANCELLED, NULL, "cancelled");
   machine->next_poll = WB_MIN(machine->work + POLL_INTERVAL, limit);
 }
@@ -54,22 +57,28 @@ static bool run_rare_step(wb_machine *machine, wb_warp *warp, const wb_step *ste
   return !machine->restart;
 }
 
-static bool run_steps(wb_machine *machine, wb_warp *warp, uint32_t end) {
+static bool has_plain_operands(const wb_machine *machine, wb_facts *facts, const wb_step *step) {
+  const wb_facts *a = &facts[step->a], *b = &facts[step->b], *c = &facts[step->c];
+  if (a->unknown | b->unknown | c->unknown | ((a->sloped | b->sloped | c->sloped) & machine->live))
+    return false;
+  facts[step->result].unknown = facts[step->result].sloped = 0;
+  return true;
+}
+
+static bool run_steps(wb_machine *machine, wb_warp *warp, uint32_t end_step) {
   const wb_step *steps = machine->program->steps.items;
-  wb_facts *facts = warp->facts;
-  machine->work += end - warp->step + 2;
-  for (uint32_t at = warp->step; at < end; at++) {
+  uint32_t *registers = warp->registers;
+  bool all_plain = !machine->may_doubt && !(machine->live & ~machine->unread);
+  machine->work += end_step - warp->step + 2;
+  for (uint32_t at = warp->step; at < end_step; at++) {
     const wb_step *step = &steps[at];
-    const wb_facts *a = &facts[step->a], *b = &facts[step->b], *c = &facts[step->c];
-    if (step->kernel && !(a->unknown | b->unknown | c->unknown |
-                          ((a->sloped | b->sloped | c->sloped) & machine->live))) {
-      facts[step->result].unknown = facts[step->result].sloped = 0;
-      step->kernel(wb_slot(warp, step->result), wb_slot(warp, step->a), wb_slot(warp, step->b),
-                   wb_slot(warp, step->c));
+    if (step->kernel && (all_plain || has_plain_operands(machine, warp->facts, step))) {
+      step->kernel(registers + step->result * 32, registers + step->a * 32,
+                   registers + step->b * 32, registers + step->c * 32);
     } else if (step->opcode == WB_IR_ACCESS) {
       wb_run_access(machine, warp, step);
     } else if (!run_rare_step(machine, warp, step)) {
-      machine->work -= end - at - 1;
+      machine->work -= end_step - at - 1;
       warp->step = at + 1;
       return false;
     }
@@ -98,7 +107,8 @@ static void send(wb_machine *machine, wb_warp *warp, const wb_exit *exit, wb_lan
   warp->waiting[exit->target / 64] |= (uint64_t)1 << exit->target % 64;
 }
 
-static void branch(wb_machine *machine, wb_warp *warp, const wb_stretch *block) {
+/* Returns the exit that all lanes take, if there is one; else sends them their ways. */
+static const wb_exit *branch(wb_machine *machine, wb_warp *warp, const wb_stretch *block) {
   const wb_facts *facts = &warp->facts[block->condition];
   wb_lanes lanes = warp->lanes;
   uint32_t taken = wb_truth(machine, warp, block->condition), unknown = facts->unknown & lanes.mask;
@@ -112,10 +122,12 @@ static void branch(wb_machine *machine, wb_warp *warp, const wb_stretch *block) 
     loop->has_known_exit |= WB_MAX(block->exits[0].target, block->exits[1].target) >=
                             machine->program->blocks[loop->header].loop_end;
   }
+  if (!unknown && (!taken || taken == lanes.mask)) return &block->exits[!taken];
   for (uint32_t side = 0; side < 2; side++, taken = ~taken)
     send(machine, warp, &block->exits[side],
          (wb_lanes){lanes.mask & (taken | unknown), lanes.sure & taken & ~unknown, lanes.ragged,
                     lanes.cause});
+  return NULL;
 }
 
 static uint32_t take_next_block(const wb_machine *machine, wb_warp *warp) {
@@ -143,16 +155,26 @@ static void go_forward(wb_machine *machine, wb_warp *warp) {
   if (blocks[next].loop_end) wb_enter_loop(machine, warp, next);
 }
 
+/* The usual case needs no scheduling: all lanes go to the next block, where none waits. */
+static bool falls_through(const wb_machine *machine, const wb_warp *warp, const wb_exit *exit) {
+  const wb_stretch *blocks = machine->program->blocks;
+  uint32_t next = warp->block + 1;
+  return exit->target == next && !exit->moves.count && !warp->arrivals[next].lanes.mask &&
+         !blocks[next].loop_end && !machine->may_doubt &&
+         (!warp->loop_count || next < blocks[warp->loops[warp->loop_count - 1].header].loop_end);
+}
+
 static void leave_block(wb_machine *machine, wb_warp *warp, const wb_stretch *block) {
-  warp->arrivals[block->rejoin].promised |= warp->lanes.sure;
-  if (block->exit_count == 2) {
-    branch(machine, warp, block);
-  } else if (block->exit_count && block->exits[0].target > warp->block) {
-    send(machine, warp, &block->exits[0], warp->lanes);
-  } else if (block->exit_count && wb_repeat_loop(machine, warp, &block->exits[0])) {
-    warp->block = block->exits[0].target;
+  if (machine->may_doubt) warp->arrivals[block->rejoin].promised |= warp->lanes.sure;
+  const wb_exit *exit = block->exit_count == 2 ? branch(machine, warp, block)
+                        : block->exit_count    ? &block->exits[0]
+                                               : NULL;
+  if (exit && (exit->target <= warp->block ? wb_repeat_loop(machine, warp, exit)
+                                           : falls_through(machine, warp, exit))) {
+    warp->block = exit->target;
     return;
   }
+  if (exit && exit->target > warp->block) send(machine, warp, exit, warp->lanes);
   go_forward(machine, warp);
 }
 

@@ -4,6 +4,8 @@
 #include "model/portable.h"
 #include "model/vector.h"
 
+#include <string.h>
+
 #if WB_X86
 #include <immintrin.h>
 
@@ -38,31 +40,41 @@ WB_TARGET_AVX2 static uint32_t count_rising(const uint32_t *address, uint32_t la
 }
 #endif
 
-/* The passes that the request would take if each address were a cell of a single bank. */
-static uint32_t count_any(const wb_request *request, uint32_t lanes) {
-  uint32_t shift = wb_trailing_zeros(request->width | 16);
-  const wb_rule one_bank = {.lanes = lanes,
-                            .last = UINT32_MAX,
-                            .width = 1,
-                            .banks = 1,
-                            .bank_shift = shift,
-                            .cell_shift = shift,
-                            .words = 1,
-                            .group_lanes = 32,
-                            .merges = true};
-#if WB_X86
-  wb_cost cost;
-  if (wb_cpu_level() && wb_avx2_cost(&one_bank, request, &cost)) return cost.ways;
-#endif
-  return wb_group_passes(&one_bank, request->address, lanes).best;
+/* Compares each lane with all before it, eight lanes at a time, in loops that vectorise. Idle
+ * lanes copy an active one. */
+WB_INLINE uint32_t count_any(const uint32_t *address, uint32_t lanes) {
+  static const uint32_t AFTER[16] = {[8] = ~0u, ~0u, ~0u, ~0u, ~0u, ~0u, ~0u, ~0u};
+  uint32_t filled[32], repeats[8] = {0}, count = 32;
+  if (~lanes) {
+    memcpy(filled, address, sizeof filled);
+    WB_EACH_LANE (lane, ~lanes) filled[lane] = address[wb_trailing_zeros(lanes)];
+    address = filled;
+  }
+  UNROLL for (int first = 0; first < 32; first += 8) {
+    uint32_t seen[8] = {0};
+    UNROLL for (int from = 0; from < first + 7; from++) {
+      const uint32_t *later = &AFTER[from < first ? 8 : first + 7 - from];
+      for (int i = 0; i < 8; i++)
+        seen[i] |= later[i] & (0 - (uint32_t)(address[first + i] == address[from]));
+    }
+    for (int i = 0; i < 8; i++) repeats[i] += seen[i];
+  }
+  for (int i = 0; i < 8; i++) count += repeats[i];
+  return count;
 }
 
+#if WB_X86
+WB_TARGET_AVX2 static uint32_t count_with_avx2(const uint32_t *address, uint32_t lanes) {
+  uint32_t count = count_rising(address, lanes);
+  return count ? count : count_any(address, lanes);
+}
+#endif
+
 uint32_t wb_bytes_wanted(const wb_request *request) {
-  uint32_t lanes = request->mask & UINT32_MAX >> wb_op_rows[request->op % WB_OP_COUNT].idle_lanes,
-           count = 0;
+  uint32_t lanes = request->mask & UINT32_MAX >> wb_op_rows[request->op % WB_OP_COUNT].idle_lanes;
   if (!(lanes & (lanes - 1))) return lanes ? request->width : 0;
 #if WB_X86
-  if (wb_cpu_level()) count = count_rising(request->address, lanes);
+  if (wb_cpu_level()) return count_with_avx2(request->address, lanes) * request->width;
 #endif
-  return (count ? count : count_any(request, lanes)) * request->width;
+  return count_any(request->address, lanes) * request->width;
 }

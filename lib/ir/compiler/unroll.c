@@ -8,8 +8,8 @@
 
 /* Weights, as wb_ir_block_weight gives them. */
 enum {
-  COUNTING_WEIGHT = 3,     /* the test and the scaled counter, which unrolling folds away */
-  HEAVIEST_UNROLLED = 880, /* of a whole loop, without a pragma */
+  COUNTING_WEIGHT = 3,      /* the test and the scaled counter, which unrolling folds away */
+  HEAVIEST_UNROLLED = 1030, /* of a whole loop, without a pragma */
   HEAVIEST_UNROLLED_BODY = 230,
   HEAVIEST_COUNTED_BY_8 = 40, /* of a body with a constant trip count, to go by 8 or by 4 */
   HEAVIEST_COUNTED_BY_4 = 160,
