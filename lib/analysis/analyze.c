@@ -122,7 +122,7 @@ static void analyse_launch(const analysis *job, wb_context *context, const wb_st
   wb_ir_compile(function, &(wb_compile_options){
                               .assembler = options->as_written ? WB_ASSEMBLER_UNCHECKED
                                                                : (wb_assembler)job->arch->assembler,
-                              .from_ptx = false,
+                              .from_ptx = job->module->is_ptx,
                               .is_fragment = kernel->is_fragment});
   require_room(function, &run, &kernel->position);
   wb_arguments arguments = wb_bind_arguments(function, stated, options, job->argument_used);

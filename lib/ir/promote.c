@@ -111,7 +111,7 @@ static wb_indices *find_frontiers(const promotion *p) {
   wb_indices *frontiers = WB_NEW(p->context, wb_indices, function->blocks.count);
   WB_EACH (from, function->blocks) {
     const wb_block *block = wb_ir_block_at(function, from);
-    if (block->loop && block->loop != from) WB_PUSH(p->context, frontiers[from], block->loop);
+    if (block->loop) WB_PUSH(p->context, frontiers[from], block->loop);
     for (uint32_t e = 0; e < block->edge_count; e++) {
       uint32_t target = block->edges[e].target, stop = wb_ir_block_at(function, target)->dominator;
       for (uint32_t up = from; up != stop && !ends_with(&frontiers[up], target);

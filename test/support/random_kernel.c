@@ -44,50 +44,53 @@ typedef enum kind {
   STORE,
   IF,
   FOR,
+  DO,
   BREAK,
   CONTINUE,
   RETURN
 } kind;
 
 /* `@` stands for each operand in turn, and `#` for the number. */
-static const char *const SPELLING[] = {"#u",
-                                       "v#",
-                                       "threadIdx.x",
-                                       "threadIdx.y",
-                                       "blockIdx.x",
-                                       "blockIdx.y",
-                                       "n",
-                                       "data[@ % 64u]",
-                                       "table[@ % 32u]",
-                                       "own[@ % 4u]",
-                                       "(@ ? @ : @)",
-                                       "(@ + @)",
-                                       "(@ - @)",
-                                       "(@ * @)",
-                                       "(@ & @)",
-                                       "(@ | @)",
-                                       "(@ ^ @)",
-                                       "(@ << #)",
-                                       "(@ >> #)",
-                                       "(@ / #u)",
-                                       "(@ % #u)",
-                                       "unsigned(@ < @)",
-                                       "unsigned(@ == @)",
-                                       "unsigned(@ && @)",
-                                       "unsigned(@ || @)",
-                                       "unsigned((int)@ < (int)@)",
-                                       "unsigned((int)@ / #)",
-                                       "min(@, @)",
-                                       "unsigned((long long)(int)@ * 3 >> #)",
-                                       "v# = @;\n",
-                                       "own[@ % 4u] = @;\n",
-                                       "{ unsigned at = @; if (at < 2048u) sum += s[at]; }\n",
-                                       "{ unsigned at = @; if (at < 2048u) s[at] = sum; }\n",
-                                       "if (@) {\n@} else {\n@}\n",
-                                       "for (unsigned v# = @; v# < @; v# += @) {\n@}\n",
-                                       "if (@) break;\n",
-                                       "if (@) continue;\n",
-                                       "if (@) return;\n"};
+static const char *const SPELLING[] = {
+    "#u",
+    "v#",
+    "threadIdx.x",
+    "threadIdx.y",
+    "blockIdx.x",
+    "blockIdx.y",
+    "n",
+    "data[@ % 64u]",
+    "table[@ % 32u]",
+    "own[@ % 4u]",
+    "(@ ? @ : @)",
+    "(@ + @)",
+    "(@ - @)",
+    "(@ * @)",
+    "(@ & @)",
+    "(@ | @)",
+    "(@ ^ @)",
+    "(@ << #)",
+    "(@ >> #)",
+    "(@ / #u)",
+    "(@ % #u)",
+    "unsigned(@ < @)",
+    "unsigned(@ == @)",
+    "unsigned(@ && @)",
+    "unsigned(@ || @)",
+    "unsigned((int)@ < (int)@)",
+    "unsigned((int)@ / #)",
+    "min(@, @)",
+    "unsigned((long long)(int)@ * 3 >> #)",
+    "v# = @;\n",
+    "own[@ % 4u] = @;\n",
+    "{ unsigned at = @; if (at < 2048u) sum += s[at]; }\n",
+    "{ unsigned at = @; if (at < 2048u) s[at] = sum; }\n",
+    "if (@) {\n@} else {\n@}\n",
+    "for (unsigned v# = @; v# < @; v# += @) {\n@}\n",
+    "{ unsigned v# = @; if (v# < 400u) do {\n@} while ((v# += 3u) < min(400u, @)); }\n",
+    "if (@) break;\n",
+    "if (@) continue;\n",
+    "if (@) return;\n"};
 
 typedef struct node {
   kind kind;
@@ -156,6 +159,13 @@ static node *loop(random_kernel *k, uint32_t loops, int depth) {
   return made;
 }
 
+static node *loop_tested_last(random_kernel *k, uint32_t loops, int depth) {
+  node *made = make(k, DO, VARIABLES + loops, expression(k, loops, 1),
+                    statements(k, loops + 1, depth - 1, true));
+  made->operand[2] = make(k, REM, loops ? 30 : 400, expression(k, loops, 1), NULL);
+  return made;
+}
+
 static node *statement(random_kernel *k, uint32_t loops, int depth, bool in_loop_body) {
   uint32_t pick = below(k, depth ? 100 : 60);
   if (pick < 34) {
@@ -169,7 +179,7 @@ static node *statement(random_kernel *k, uint32_t loops, int depth, bool in_loop
     return make(k, (kind)(BREAK + below(k, 3)), 0, condition(k, loops), NULL);
   if (pick < 60)
     return make(k, SET_LOCAL, 0, make(k, THREAD_X, 0, NULL, NULL), expression(k, loops, 2));
-  if (pick >= 78) return loop(k, loops, depth);
+  if (pick >= 78) return (pick < 93 ? loop : loop_tested_last)(k, loops, depth);
   node *made = make(k, IF, 0, condition(k, loops), NULL);
   made->operand[1] = statements(k, loops, depth - 1, false);
   made->operand[2] = below(k, 2) ? statements(k, loops, depth - 1, false) : NULL;
@@ -333,6 +343,20 @@ static void run_loop(warp *w, const node *n, const lanes *first, uint32_t mask) 
   w->broken = broken_outside;
 }
 
+static void run_loop_tested_last(warp *w, const node *n, const lanes *first, uint32_t mask) {
+  lanes *counter = &w->variables[n->number];
+  uint32_t broken_outside = w->broken;
+  for (int lane = 0; lane < 32; lane++) mask &= ~((uint32_t)(first->of[lane] >= 400) << lane);
+  for (*counter = *first, w->broken = 0; mask;) {
+    run(w, n->operand[1], mask);
+    mask &= ~(w->broken | w->returned);
+    lanes bound = evaluate(w, n->operand[2], mask);
+    for (int lane = 0; lane < 32; lane++)
+      mask &= ~((uint32_t)((counter->of[lane] += 3) >= bound.of[lane]) << lane);
+  }
+  w->broken = broken_outside;
+}
+
 static void run(warp *w, const node *n, uint32_t mask) {
   for (; n && mask; n = n->next, mask &= ~w->returned) {
     lanes a = evaluate(w, n->operand[0], mask);
@@ -343,6 +367,7 @@ static void run(warp *w, const node *n, uint32_t mask) {
     if (n->kind == LOAD || n->kind == STORE)
       count(w, n->kind == LOAD ? WB_LOAD : WB_STORE, inside, &a);
     if (n->kind == FOR) run_loop(w, n, &a, mask);
+    if (n->kind == DO) run_loop_tested_last(w, n, &a, mask);
     if (n->kind == BREAK) w->broken |= holds;
     if (n->kind == RETURN) w->returned |= holds;
     if (n->kind >= BREAK) mask &= ~holds;
