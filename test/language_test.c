@@ -122,6 +122,13 @@ static const probe values[] = {
      "1 2 2 127"},
     {"template <int N> struct Tile { char c[N]; }; struct A { using Tile = Tile<8>; };",
      "SEE(sizeof(A::Tile));", "8"},
+    {"template <class T> struct Sum { __device__ T operator()(T a) { return a + a; } };"
+     "template <template <class> class Op, class T> __device__ T apply(T v) { return Op<T>()(v); }"
+     "template <int I, class F> __device__ void each(F &&f) { if constexpr (I > 0) { "
+     "f(std::integral_constant<int, I>{}); each<I - 1>(f); } }",
+     "int a = 0; each<3>([&](auto i) { char c[decltype(i)::value]; a += sizeof c * i; }); SEE(a); "
+     "SEE(apply<Sum>(t));",
+     "14 6"},
     /* CUDA's own. */
     {"using namespace cooperative_groups;",
      "if (t & 1) { auto g = coalesced_threads(); SEE(g.size() + g.thread_rank()); SEE(g.shfl(t, "
@@ -157,7 +164,7 @@ static const probe accesses[] = {
      "p[t]:ld16*1/4 p[t].y:ld4*1/4"},
     {"", "((float3 *)s)[t] = make_float3(1, 2, 3);", "((float3 *)s)[t]:st4*3/3"},
     {"struct alignas(8) P { float a, b, c, d; };", "P *p = (P *)s; p[t] = P{};", "p[t]:st8*2/8"},
-    {"", "half2 *p = (half2 *)s; p[t] = p[0] * p[1];", "p[t]:st4*1/1 p[0]:ld4*1/1 p[1]:ld4*1/1"},
+    {"", "half2 *p = (half2 *)s; p[t] = p[0] * -p[1];", "p[t]:st4*1/1 p[0]:ld4*1/1 p[1]:ld4*1/1"},
     {"", "int v[2] = {1, 2}; memcpy(&s[2 * t], v, sizeof v);", "s[2 * t]:st4*2/4"},
     {"#define AT(i) s[(i) * 32]", "AT(t) = 0;", "AT(t):st4*1/32"},
     {"", "out[0] = t < 8 ? s[32 * t] : sizeof(s[t]); out[1] = t > 99 && s[t];",

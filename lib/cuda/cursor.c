@@ -67,6 +67,7 @@ wb_position wb_span(const wb_translator *t, const wb_token *first) {
 }
 
 uint32_t wb_label_at(wb_translator *t, const wb_position *position, const char *name) {
+  wb_spend(t, 1);
   return wb_ir_label(&t->ir, wb_shown(t, position), name);
 }
 

@@ -5,8 +5,8 @@ enum { LARGEST_ALIGNMENT = 1 << 16 };
 
 bool wb_sees_type(wb_translator *t) {
   unsigned word = t->at.token->name->word;
-  if (word >= WB_WORD_BASIC && word <= WB_WORD_TYPE) return true;
-  return wb_sees_path(t) && wb_peek_path(t)->symbol->kind == WB_SYMBOL_TYPE;
+  if (wb_sees_path(t)) return wb_peek_path(t)->symbol->kind == WB_SYMBOL_TYPE;
+  return word >= WB_WORD_BASIC && word <= WB_WORD_TYPE;
 }
 
 /* After an undeclared name: `Name x`, or `Name *x` followed by what no product would be. */
@@ -93,7 +93,7 @@ static const wb_type *basic_type_of(const basic_type *basic) {
 }
 
 /* "decltype" "(" expression ")" */
-static const wb_type *read_decltype(wb_translator *t) {
+const wb_type *wb_read_decltype(wb_translator *t) {
   wb_next(t);
   const wb_token *open = t->at.token;
   wb_expect(t, "(");
@@ -101,7 +101,6 @@ static const wb_type *read_decltype(wb_translator *t) {
   wb_operand operand = wb_unevaluated(t, wb_expression);
   bool is_name = wb_is_identifier(t->at.token - 1) && !wb_is(open + 1, "*");
   wb_expect(t, ")");
-  if (wb_sees(t, "::")) wb_unsupported(t, NULL, "`::` after decltype");
   bool is_lvalue = operand.is_place && !operand.is_temporary && wb_is(open - 1, "decltype");
   return is_lvalue && !is_name ? wb_reference_to(t, operand.type, false) : operand.type;
 }
@@ -144,8 +143,8 @@ static bool read_specifier(wb_translator *t, wb_specifiers *specifiers, basic_ty
     specifiers->type = wb_read_tag(t);
   else if (wb_accept(t, "auto"))
     specifiers->type = &wb_auto;
-  else if (word == WB_WORD_TYPE && !wb_sees(t, "typename"))
-    specifiers->type = read_decltype(t);
+  else if (word == WB_WORD_TYPE && !wb_sees(t, "typename") && !wb_sees_path(t))
+    specifiers->type = wb_read_decltype(t);
   else if (wb_accept(t, "typename") || wb_sees_path(t))
     read_named_type(t, specifiers);
   else

@@ -173,15 +173,18 @@ static void add_launch(host *h, const wb_call *call) {
   WB_PUSH(source->context, source->module.launches, launch);
 }
 
-static void choose_callee(host *h, const wb_mention *name, const wb_token *token, wb_call *call) {
+static wb_call choose_callee(host *h, const wb_mention *name, const wb_token *token) {
+  wb_call call = {
+      .name = name->last->name, .position = name->first->position, .given = name->arguments};
   wb_translator *t = &h->t;
   const wb_type *unknown = wb_undeclared_type(t, name);
   for (token++; !wb_closes(token); token = h->end + !wb_closes(h->end)) {
     h->end = wb_item_end(token);
     if (!attempt_at(h, token, read_item)) h->operand = unknown_place(t, unknown);
-    WB_PUSH(t->context, call->arguments, h->operand);
+    WB_PUSH(t->context, call.arguments, h->operand);
   }
-  wb_consider(t, call, name->symbol);
+  wb_consider(t, &call, name->symbol);
+  return call;
 }
 
 /* name "<<<" grid "," block ("," bytes ("," stream)?)? ">>>" "(" arguments ")" */
@@ -189,12 +192,10 @@ static void read_launch(void *argument) {
   host *h = argument;
   wb_translator *t = &h->t;
   wb_mention name = wb_read_path(t);
-  wb_call call = {
-      .name = name.last->name, .position = name.first->position, .given = name.arguments};
-  h->launch = (wb_stated_launch){.position = call.position};
+  h->launch = (wb_stated_launch){.position = name.first->position};
   const wb_token *token = wb_opens_launch(t->at.token) ? read_configuration(h, t->at.token) : NULL;
   if (!token) return;
-  choose_callee(h, &name, token, &call);
+  wb_call call = choose_callee(h, &name, token);
   if (call.best.declaration) add_launch(h, &call);
 }
 
@@ -237,14 +238,13 @@ static void enter_call(void *argument) {
   host *h = argument;
   wb_translator *t = &h->t;
   wb_mention name = wb_read_path(t);
-  wb_call call = {
-      .name = name.last->name, .position = name.first->position, .given = name.arguments};
-  if (wb_sees(t, "(")) choose_callee(h, &name, t->at.token, &call);
+  if (!wb_sees(t, "(")) return;
+  wb_call call = choose_callee(h, &name, t->at.token);
   const wb_declaration *function = call.best.declaration;
   wb_launcher *callee = wb_needy_launcher(h->source, function);
   for (const wb_frame *frame = t->at.frame; frame; frame = frame->caller)
     if (frame->host == function) return;
-  if (!callee) return;
+  if (!function || !callee) return;
   wb_state saved = wb_visit(t, function->body, wb_new_scope(t, call.best.scope));
   wb_frame frame = {.caller = t->at.frame, .instance = t->at.scope, .host = function};
   t->at.frame = &frame;

@@ -44,8 +44,9 @@ static bool needs_construction(wb_translator *t, const wb_type *type) {
 static void initialize_default(wb_translator *t, wb_operand place, bool zeros);
 
 static void default_part(wb_translator *t, wb_operand whole, uint32_t index, bool zeros) {
-  wb_record *record = whole.type->kind == WB_TYPE_RECORD ? whole.type->record : NULL;
-  const wb_token *initializer = record ? record->fields.items[index]->initializer : NULL;
+  wb_record *record = whole.type->record;
+  const wb_token *initializer =
+      whole.type->kind == WB_TYPE_ARRAY ? NULL : record->fields.items[index]->initializer;
   if (!initializer) {
     initialize_default(t, part_at(t, whole, index), zeros);
     return;

@@ -23,7 +23,8 @@
   }
 #define PAIR(type, half)                                                                           \
   "struct alignas(4) " type " { " half " x, y; " type "() = default;"                              \
-  "  " type "(" half " a, " half " b) : x(a), y(b) {} };"                                          \
+  "  " type "(" half " a, " half " b) : x(a), y(b) {} };" type " operator-(" type                  \
+  " a) { return __wb_opaque<" type ">(a); }"                                                       \
   "#+-*/" type " operator#(" type " a, " type " b) { return __wb_opaque<" type ">(a, b); }"        \
   "" type " &operator#=(" type " &a, " type " b) { a = a # b; return a; }"
 

@@ -59,7 +59,7 @@ static wb_operand undeclared(wb_translator *t, const wb_mention *path) {
   return wb_rvalue(type, wb_unknown_value(t, type->unknowns, 64, 0));
 }
 
-static wb_operand function_value(wb_translator *t, const wb_mention *path) {
+wb_operand wb_name_as_value(wb_translator *t, const wb_mention *path) {
   const char *name = wb_instance_name(t, path->last->name->text, path->arguments);
   void **cell = wb_memo_pair(t, path->symbol, wb_name_of(t, name));
   if (!*cell) {
@@ -90,7 +90,7 @@ static wb_operand named(wb_translator *t) {
     if (wb_sees(t, "(")) return wb_call_path(t, &path);
     if (!t->unit) wb_reject(t, &path.last->position, "`%s` is a function: call it", name);
     if (symbol->kind == WB_SYMBOL_INTRINSIC) return undeclared(t, &path);
-    return function_value(t, &path);
+    return wb_name_as_value(t, &path);
   }
 }
 

@@ -209,10 +209,13 @@ static const wb_symbol *apply_arguments(wb_translator *t, wb_mention *path,
   return symbol;
 }
 
-/* path: "::"? name arguments? ("::" "template"? name arguments?)* */
+/* path: (decltype? "::")? name arguments? ("::" "template"? name arguments?)* */
 static wb_mention parse_path(wb_translator *t) {
   wb_mention path = {.first = t->at.token, .from = t->at.scope};
   wb_symbol root = {.kind = WB_SYMBOL_NAMESPACE, .scope = t->globals};
+  if (wb_sees(t, "decltype"))
+    root =
+        (wb_symbol){.kind = WB_SYMBOL_TYPE, .operand.type = wb_unreferenced(wb_read_decltype(t))};
   const wb_symbol *outer = wb_accept(t, "::") ? &root : NULL;
   do {
     wb_accept(t, "template");
@@ -229,7 +232,9 @@ static wb_mention parse_path(wb_translator *t) {
 }
 
 bool wb_sees_path(const wb_translator *t) {
-  return wb_is_identifier(t->at.token) || wb_sees(t, "::");
+  const wb_token *token = t->at.token;
+  if (wb_is(token, "decltype") && wb_is(token + 1, "(")) return wb_is(wb_after(token + 1), "::");
+  return wb_is_identifier(token) || wb_is(token, "::");
 }
 
 const wb_mention *wb_peek_path(wb_translator *t) {

@@ -115,21 +115,21 @@ static uint32_t find_kernel(wb_module *module, const char *kernel) {
   return found;
 }
 
-wb_module *wb_cuda_open(wb_context *context, const wb_file *file, const wb_source *options,
+wb_module *wb_cuda_open(wb_context *context, const wb_file *file, const wb_source *source,
                         uint32_t capability) {
-  wb_cuda_module *source = WB_NEW(context, wb_cuda_module, 1);
-  source->module.find = find_kernel;
-  source->module.build = wb_build_kernel;
-  source->context = source->unit.spellings.context = context;
-  source->file = file;
+  wb_cuda_module *opened = WB_NEW(context, wb_cuda_module, 1);
+  opened->module.find = find_kernel;
+  opened->module.build = wb_build_kernel;
+  opened->context = opened->unit.spellings.context = context;
+  opened->file = file;
   wb_positions comments = {0};
-  wb_scanner scanner = {.context = context, .spellings = &source->unit.spellings};
-  wb_scan(&scanner, &source->unit.globals,
-          wb_preprocess(&source->unit, file, options, capability, &comments));
+  wb_scanner scanner = {.context = context, .spellings = &opened->unit.spellings};
+  wb_scan(&scanner, &opened->unit.globals,
+          wb_preprocess(&opened->unit, file, source, capability, &comments));
   WB_EACH (i, scanner.functions)
     if (scanner.functions.items[i]->specifiers & WB_IS_KERNEL)
-      add_kernel(source, scanner.functions.items[i]);
-  if (!source->kernels.count) add_fragment(source);
-  wb_find_launches(source, comments, scanner.functions);
-  return &source->module;
+      add_kernel(opened, scanner.functions.items[i]);
+  if (!opened->kernels.count) add_fragment(opened);
+  wb_find_launches(opened, comments, scanner.functions);
+  return &opened->module;
 }

@@ -20,8 +20,6 @@ static bool sees_type_argument(wb_translator *t) {
   if (!wb_sees_path(t))
     return wb_sees(t, "decltype") || (wb_sees_type(t) && !wb_is(t->at.token + 1, "("));
   const wb_mention *path = wb_peek_path(t);
-  if (path->symbol->kind == WB_SYMBOL_TEMPLATE)
-    wb_unsupported(t, NULL, "a template as a template's argument");
   if (path->symbol->kind == WB_SYMBOL_TYPE) return !wb_is_any(path->end, "( {");
   return path->symbol->kind == WB_SYMBOL_UNDECLARED && !wb_is(path->last, "warpSize") &&
          wb_is_any(path->end + wb_is(path->end, "*"), ", >");
@@ -30,6 +28,10 @@ static bool sees_type_argument(wb_translator *t) {
 /* A value that depends on undeclared names stands as an unknown type made of them. */
 static wb_template_argument read_argument(wb_translator *t) {
   wb_template_argument argument = {0};
+  if (wb_sees_path(t) && wb_peek_path(t)->symbol->kind == WB_SYMBOL_TEMPLATE) {
+    wb_mention path = wb_read_path(t);
+    return (wb_template_argument){wb_name_as_value(t, &path).type, 0, true};
+  }
   if (sees_type_argument(t)) return (wb_template_argument){.type = wb_read_type(t)};
   argument.is_value = true;
   if (wb_is_identifier(t->at.token) && wb_is_any(t->at.token + 1, ", >") &&
@@ -66,14 +68,13 @@ typedef struct parameter {
   bool is_value;
 } parameter;
 
-/* ("typename" | "class" | type) name? ("=" default)?, after its < or comma. */
+/* ("typename" | "class" | type) name? ("=" default)?, after its < or comma. A template is
+ * passed as a value is. */
 static parameter parameter_after(wb_translator *t, const wb_token *before) {
   parameter found = {.start = before + 1, .end = argument_end(before + 1)};
   const wb_token *token = found.start, *past;
   for (; token < found.end && !wb_is(token, "="); token = past ? past : wb_after(token)) {
     if (wb_is(token, "...")) wb_unsupported(t, &token->position, "a parameter pack");
-    if (wb_is(token, "template"))
-      wb_unsupported(t, &token->position, "a template template parameter");
     past = wb_after_angles(token);
   }
   if (token < found.end) found.fallback = token + 1;
@@ -91,6 +92,10 @@ static bool has_parameter_after(const wb_token *before) {
 static void bind_argument(wb_translator *t, wb_scope *scope, const parameter *formal,
                           wb_template_argument argument) {
   const wb_type *type = argument.type;
+  if (formal->name && type->function && type->function->symbol->kind == WB_SYMBOL_TEMPLATE) {
+    wb_declare_alias(t, scope, type->function->symbol, formal->name);
+    return;
+  }
   bool is_number = argument.is_value && type->kind != WB_TYPE_BLANK;
   wb_symbol *symbol =
       wb_declare(t, scope, formal->name, formal->is_value ? WB_SYMBOL_VALUE : WB_SYMBOL_TYPE,
@@ -312,7 +317,7 @@ static const wb_symbol *type_symbol(wb_translator *t, const wb_symbol *generic,
 static wb_record *new_instance(wb_translator *t, const wb_symbol *generic,
                                const wb_declaration *declaration, wb_scope *scope,
                                wb_template_arguments arguments) {
-  const char *name = wb_scoped_name(t, generic->scope, generic->name->text);
+  const char *name = wb_scoped_name(t, generic->scope, declaration->name->text);
   wb_record *record =
       wb_new_record(t, scope, wb_instance_name(t, name, arguments), declaration->start);
   record->generic = generic;

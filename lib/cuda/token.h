@@ -13,7 +13,7 @@ enum {
   WB_MAX_PREPROCESSOR_WORK = 1 << 25,
   WB_MAX_INCLUDE_DEPTH = 200,
   WB_MAX_NESTING = 600,
-  WB_MAX_TRANSLATION_WORK = 1 << 22
+  WB_MAX_TRANSLATION_WORK = 1 << 21
 };
 
 typedef enum wb_word {

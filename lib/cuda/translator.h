@@ -255,7 +255,7 @@ const char *wb_string_literal(wb_translator *t);
 wb_operand wb_expression(wb_translator *t);
 wb_operand wb_assignment(wb_translator *t);
 wb_operand wb_conditional(wb_translator *t);
-wb_operand wb_binary_expression(wb_translator *t, unsigned precedence);
+wb_operand wb_binary_expression(wb_translator *t, unsigned lowest);
 wb_operand wb_unary_expression(wb_translator *t);
 wb_operand wb_postfix_expression(wb_translator *t);
 wb_operand wb_short_circuit(wb_translator *t, wb_operand left, bool is_or, unsigned precedence);
@@ -266,6 +266,8 @@ uint64_t wb_constant_expression(wb_translator *t, const char *what);
 wb_operand wb_unevaluated(wb_translator *t, wb_operand (*read)(wb_translator *));
 wb_operand wb_cast(wb_translator *t, wb_operand operand, const wb_type *type);
 wb_operand wb_symbol_operand(wb_translator *t, const wb_symbol *symbol);
+/* A function or a template, as it is passed by name. */
+wb_operand wb_name_as_value(wb_translator *t, const wb_mention *path);
 wb_operand wb_field(wb_translator *t, wb_operand object, const wb_symbol *field);
 /* From ( or { to its partner. */
 wb_operands wb_read_arguments(wb_translator *t);
@@ -287,6 +289,7 @@ typedef struct wb_declarator {
 bool wb_sees_type(wb_translator *t);
 bool wb_sees_declaration(wb_translator *t);
 void wb_read_attributes(wb_translator *t, uint32_t *alignment);
+const wb_type *wb_read_decltype(wb_translator *t);
 wb_specifiers wb_read_specifiers(wb_translator *t);
 const wb_type *wb_read_pointers(wb_translator *t, const wb_type *type);
 wb_declarator wb_read_declarator(wb_translator *t, const wb_specifiers *specifiers);

@@ -14,7 +14,7 @@ typedef enum wb_type_kind {
   WB_TYPE_REFERENCE,
   WB_TYPE_ARRAY,
   WB_TYPE_RECORD,
-  WB_TYPE_FUNCTION, /* one name's functions, so a call through a value of it can be inlined */
+  WB_TYPE_FUNCTION, /* one name's functions (or template), so that a call can be inlined */
   WB_TYPE_UNKNOWN,  /* undeclared, or made from what is; held as 64 bits */
   WB_TYPE_AUTO,
   WB_TYPE_BLANK,  /* a template's parameter, number `count`, that is yet to be deduced */
