@@ -28,6 +28,7 @@ static const probe cases[] = {
      "bad: `...` stands for code that was left out: remove it or fill it in"},
     {NULL, TILE "__device__ float get(int i) { return s[i]; }",
      "bad: post.cu has no __global__ kernel and no bare statements"},
+    {NULL, "tid ? x : y; " TILE "s[tid] = 0;", "s[tid]:st4*1/1"},
     {NULL, "\n", "bad: post.cu has no __global__ kernel and no bare statements"},
 };
 

@@ -373,7 +373,7 @@ const wb_token *wb_preprocess(wb_unit *unit, const wb_file *file, const wb_sourc
   wb_context *context = unit->spellings.context;
   wb_preprocessor p = {
       .context = context, .scratch = wb_context_child(context), .unit = unit, .source = source};
-  wb_tokens tokens = {0};
+  wb_tokens tokens = wb_begin_tokens(&unit->spellings);
   enter(&p, file);
   current(&p)->launch_comments = launch_comments;
   enter_options(&p, capability);
@@ -390,6 +390,6 @@ const wb_token *wb_preprocess(wb_unit *unit, const wb_file *file, const wb_sourc
       WB_PUSH(context, tokens, token);
   }
   wb_context_clear(p.scratch);
-  wb_match_brackets(context, tokens.items);
-  return tokens.items;
+  wb_match_brackets(context, tokens.items + WB_TOKEN_MARGIN);
+  return tokens.items + WB_TOKEN_MARGIN;
 }

@@ -294,21 +294,23 @@ wb_lexer wb_lexer_open(wb_spellings *spellings, const wb_file *file) {
   return (wb_lexer){.spellings = spellings, .file = file, .line = 1, .on_new_line = true};
 }
 
-wb_token *wb_tokenize_span(wb_spellings *spellings, const wb_file *file, uint32_t offset) {
-  wb_lexer lexer = wb_lexer_open(spellings, file);
+wb_tokens wb_begin_tokens(wb_spellings *spellings) {
   wb_tokens tokens = {0};
-  lexer.offset = offset;
+  while (tokens.count < WB_TOKEN_MARGIN)
+    WB_PUSH(spellings->context, tokens, (wb_token){.name = wb_intern(spellings, "", 0)});
+  return tokens;
+}
+
+wb_token *wb_tokenize(wb_spellings *spellings, const char *file_name, const char *text) {
+  const wb_file *file = wb_file_from_text(spellings->context, file_name, text, strlen(text));
+  wb_lexer lexer = wb_lexer_open(spellings, file);
+  wb_tokens tokens = wb_begin_tokens(spellings);
   do {
     WB_PUSH(spellings->context, tokens, wb_lex(&lexer));
     if (tokens.count > WB_MAX_TOKENS)
       wb_fail(spellings->context, WB_LIMIT, NULL, "%s has more than the limit of %d tokens",
               file->name, WB_MAX_TOKENS);
   } while (tokens.items[tokens.count - 1].kind != WB_TOKEN_END);
-  wb_match_brackets(spellings->context, tokens.items);
-  return tokens.items;
-}
-
-wb_token *wb_tokenize(wb_spellings *spellings, const char *file_name, const char *text) {
-  return wb_tokenize_span(spellings,
-                          wb_file_from_text(spellings->context, file_name, text, strlen(text)), 0);
+  wb_match_brackets(spellings->context, tokens.items + WB_TOKEN_MARGIN);
+  return tokens.items + WB_TOKEN_MARGIN;
 }

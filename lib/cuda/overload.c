@@ -137,7 +137,7 @@ static void read_formals(trial *job) {
   if (wb_sees(t, "void") && wb_is(t->at.token + 1, ")")) wb_next(t);
   while (!wb_accept(t, ")")) {
     wb_formal formal = {read_formal(t), NULL};
-    if (wb_accept(t, "=")) formal.fallback = t->at.token;
+    if (wb_accept(t, "=")) t->at.token = wb_item_end(formal.fallback = t->at.token);
     wb_declarator *declarator = &formal.declarator;
     if (callee->formals.count < job->arguments.count)
       declarator->type =
@@ -147,7 +147,6 @@ static void read_formals(trial *job) {
       wb_declare(t, t->at.scope, declarator->name->name, WB_SYMBOL_VALUE,
                  wb_place(wb_unreferenced(declarator->type), wb_ir_constant(&t->ir, 64, 0),
                           declarator->name->position));
-    if (formal.fallback) t->at.token = wb_item_end(t->at.token);
     if (!wb_sees(t, ")")) wb_expect(t, ",");
   }
 }

@@ -95,10 +95,12 @@ wb_lexer wb_lexer_open(wb_spellings *spellings, const wb_file *file);
 wb_token wb_lex(wb_lexer *lexer);
 /* Skips blanks and comments, and tells whether the line has no more tokens. */
 bool wb_line_ends(wb_lexer *lexer);
+/* A list starts with a margin of end tokens, so that a look back from its first is safe. */
+enum { WB_TOKEN_MARGIN = 2 };
+wb_tokens wb_begin_tokens(wb_spellings *spellings);
 /* Pairs the brackets of a list that ends in WB_TOKEN_END. */
 void wb_match_brackets(wb_context *context, wb_token *tokens);
-/* The tokens of a file from `offset` in its first line on, with no preprocessing. */
-wb_token *wb_tokenize_span(wb_spellings *spellings, const wb_file *file, uint32_t offset);
+/* With no preprocessing. */
 wb_token *wb_tokenize(wb_spellings *spellings, const char *file_name, const char *text);
 
 static inline bool wb_spells(const wb_name *name, const char *text) {
