@@ -17,6 +17,7 @@ const char *wb_phrase_count(wb_page *page, uint64_t count, const char *noun) {
 }
 
 const char *wb_phrase_wavefronts(wb_page *page, const wb_tally *tally) {
+  if (tally->unbounded && !tally->wavefronts_min) return "an unknown number of wavefronts";
   if (tally->unbounded)
     return WB_PHRASE(page, "at least %s",
                      wb_phrase_count(page, tally->wavefronts_min, "wavefront"));
@@ -66,7 +67,7 @@ const char *wb_phrase_access(wb_page *page, const wb_site *site) {
 }
 
 static const char *degree(wb_page *page, const wb_tally *tally) {
-  if (tally->max_ways_min == tally->max_ways)
+  if (tally->max_ways_min == tally->max_ways || tally->max_ways == 1)
     return WB_PHRASE(page, "is %" PRIu32 "-way", tally->max_ways);
   if (tally->max_ways_min <= 1)
     return WB_PHRASE(page, "may be up to %" PRIu32 "-way", tally->max_ways);
@@ -146,6 +147,7 @@ const char *wb_phrase_note(wb_page *page, const wb_note *note) {
       [WB_NOTE_SKIPPED] = {"kernel ", " was not analysed"},
   };
   bool explained = note->kind != WB_NOTE_MISSING && note->message && *note->message;
+  if (explained && strchr(note->message, '`')) return note->message; /* it names its subject */
   return WB_PHRASE(page, "%s`%s`%s%s%s", wording[note->kind].before, note->name ? note->name : "",
                    wording[note->kind].after, explained ? ": " : "",
                    explained ? note->message : "");

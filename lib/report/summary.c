@@ -136,7 +136,10 @@ static void write_findings(wb_page *page, const wb_launch *launch, const wb_site
 static void write_site(wb_page *page, const wb_launch *launch, const wb_site *site, bool in_full) {
   const wb_tally *tally = &site->tally;
   bool active = wb_tally_has_requests(tally);
-  in_full = active && (in_full || wb_is_expression(site) || tally->max_ways > 1 || !tally->exact);
+  /* Of accesses that are 1-way at worst, only the first that a doubt touches need cite it. */
+  const char *earlier = site > launch->sites ? site[-1].doubt : NULL;
+  bool new_doubt = !tally->exact && !(earlier && site->doubt && !strcmp(earlier, site->doubt));
+  in_full = active && (in_full || wb_is_expression(site) || tally->max_ways > 1 || new_doubt);
   if (!in_full && !site->rewrite) return;
   const char *where = wb_is_expression(site)
                           ? ""
