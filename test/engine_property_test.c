@@ -114,10 +114,34 @@ START_TEST(shortcuts_equal_plain_execution) {
 }
 END_TEST
 
+START_TEST(kept_requests_add_up_to_the_tally) {
+  trial t;
+  begin(&t, (uint64_t)_i + 3000000, false);
+  t.options.keep_requests = true;
+  wb_result *result = analyse(&t);
+  for (size_t i = 0; i < result->launches->site_count; i++) {
+    const wb_site *site = &result->launches->sites[i];
+    uint64_t requests = 0, wavefronts = 0;
+    for (const wb_counted_request *kept = site->requests;
+         kept && kept < site->requests + site->request_count; kept++) {
+      wb_cost cost;
+      if (wb_cost_one(t.options.arch, &kept->request, &cost)) ck_abort_msg("an invalid request");
+      requests += kept->times;
+      wavefronts += kept->times * cost.wavefronts;
+    }
+    ck_assert_uint_eq(requests, site->tally.requests);
+    ck_assert_uint_eq(wavefronts, site->tally.wavefronts);
+  }
+  wb_result_free(result);
+  random_kernel_free(t.kernel);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   const char *asked = getenv("SEEDS");
   int seeds = asked ? (int)strtol(asked, NULL, 10) : 150;
   tcase_add_loop_test(tests, counts_equal_the_interpreter, 0, seeds);
   tcase_add_loop_test(tests, ranges_hold_the_truth, 0, seeds);
   tcase_add_loop_test(tests, shortcuts_equal_plain_execution, 0, seeds);
+  tcase_add_loop_test(tests, kept_requests_add_up_to_the_tally, 0, seeds / 2);
 }

@@ -42,6 +42,7 @@ typedef struct wb_options {
   size_t argument_count;
   bool as_written;     /* leave out the compiler's merging and dropping of accesses */
   bool no_shortcuts;   /* run every block and iteration; the counts are the same */
+  bool keep_requests;  /* list each site's different requests */
   uint64_t work_limit; /* warp instructions a launch may run before WB_LIMIT */
   /* Called now and then during long work, with the part of the launch done. False cancels. */
   bool (*progress)(void *user, double done);
@@ -64,6 +65,11 @@ typedef struct wb_location {
   uint32_t line, column;
 } wb_location;
 
+typedef struct wb_counted_request {
+  wb_request request; /* idle lanes' addresses are 0 */
+  uint64_t times;
+} wb_counted_request;
+
 /* One access in the source, summed over its unrolled and inlined copies of one width. */
 typedef struct wb_site {
   wb_location location;
@@ -83,6 +89,10 @@ typedef struct wb_site {
   wb_request worst;
   wb_dim3 worst_block;
   uint32_t worst_warp;
+  /* With `keep_requests`: those whose addresses are known, with every lane that may be active.
+   * Two unrolled copies may list the same one. */
+  const wb_counted_request *requests;
+  size_t request_count;
 } wb_site;
 
 typedef enum wb_note_kind {

@@ -129,6 +129,7 @@ static void analyse_launch(const analysis *job, wb_context *context, const wb_st
   run.arguments = arguments.bindings;
   run.contents = arguments.contents;
   const wb_program *program = wb_program_make(function, arguments.has_contents);
+  wb_assume_pointers(program, arguments.bindings);
   const wb_site_count *counts = wb_engine_run(context, program, &run);
   wb_notes notes = {0};
   wb_describe_launch(job->home, context, program, &run, counts, launch, &notes);

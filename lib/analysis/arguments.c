@@ -101,3 +101,21 @@ wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_laun
   }
   return job.arguments;
 }
+
+void wb_assume_pointers(const wb_program *program, wb_binding *bindings) {
+  const wb_function *function = program->function;
+  const wb_origin *origins = program->origins.of_value;
+  bool *inspected = WB_NEW(function->context, bool, function->objects.count);
+  WB_EACH_INSTRUCTION (value, function) {
+    const wb_instruction *x = wb_ir_at(function, value);
+    if (!wb_ir_is_pure(x->opcode) || x->opcode == WB_IR_ADD || x->opcode == WB_IR_SELECT) continue;
+    inspected[origins[x->a].object] |= origins[x->a].spaces >> WB_SPACE_GLOBAL & 1;
+    inspected[origins[x->b].object] |= origins[x->b].spaces >> WB_SPACE_GLOBAL & 1;
+  }
+  WB_EACH (i, function->parameters) {
+    const wb_parameter *parameter = &function->parameters.items[i];
+    if (parameter->type == WB_PARAMETER_POINTER && !bindings[i].known && !inspected[0] &&
+        !inspected[parameter->object])
+      bindings[i] = (wb_binding){wb_ir_object_address(function, parameter->object), true};
+  }
+}

@@ -20,6 +20,10 @@ typedef struct wb_arguments {
 wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_launch *stated,
                                const wb_options *options, bool *used);
 
+/* A pointer that is not given still points at memory of its own. Gives it that address, unless the
+ * program looks at addresses themselves, as a test for null does. */
+void wb_assume_pointers(const wb_program *program, wb_binding *bindings);
+
 /* sites.c: these put everything that they return in `home`. */
 typedef WB_LIST(wb_note) wb_notes;
 wb_location wb_location_of(wb_context *home, const wb_position *position);

@@ -109,10 +109,22 @@ static void note_left_out(wb_context *home, wb_context *scratch, const wb_progra
   add_note(home, notes, note);
 }
 
+/* Each site takes the next run of one array. */
+static void add_requests(wb_site *site, const wb_site_count *count, wb_counted_request **next) {
+  if (!count || !count->distinct.count) return;
+  if (!site->requests) site->requests = *next;
+  WB_EACH (i, count->distinct) *(*next)++ = count->distinct.items[i];
+  site->request_count += count->distinct.count;
+}
+
 static void gather_sites(wb_context *home, const wb_program *program, copy *copies, uint32_t count,
                          wb_launch *launch) {
   WB_LIST(wb_site) sites = {0};
   uint32_t worst_ways = 0;
+  size_t request_count = 0;
+  for (uint32_t i = 0; i < count; i++)
+    request_count += copies[i].count ? copies[i].count->distinct.count : 0;
+  wb_counted_request *requests = wb_allocate_raw(home, request_count, sizeof *requests);
   bool of_pattern = copies[0].site->element;
   if (!of_pattern) qsort(copies, count, sizeof *copies, compare_copies);
   for (uint32_t i = 0; i < count; i++) {
@@ -124,6 +136,7 @@ static void gather_sites(wb_context *home, const wb_program *program, copy *copi
       worst_ways = 0;
     }
     add_copy(home, program, &sites.items[sites.count - 1], at, &worst_ways);
+    add_requests(&sites.items[sites.count - 1], at->count, &requests);
   }
   launch->sites = sites.items;
   launch->site_count = sites.count;

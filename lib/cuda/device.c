@@ -155,7 +155,7 @@ static wb_operand copy_async(wb_translator *t, const wb_call *call, unsigned var
   return nothing();
 }
 
-enum { ADDS, SUBTRACTS, EXCHANGES, COMPARES, COMBINES };
+enum { ADDS, SUBTRACTS, EXCHANGES, COMPARES, COMBINES, WRAPS };
 
 /* Shared memory has 32-bit integer atomics, and exchanges of 32 and 64 bits. The rest are loops. */
 static wb_op atomic_op(const wb_type *type, unsigned kind) {
@@ -179,6 +179,9 @@ static wb_operand atomic(wb_translator *t, const wb_call *call, unsigned kind) {
     wb_reject(t, &call->position, "`%s` does not apply to `%s`", call->name->text,
               wb_type_name(t, type));
   wb_value access = wb_request_at(t, atomic_op(type, kind), size, place);
+  if (access)
+    t->ir.function->sites.items[wb_ir_at(t->ir.function, access)->immediate].reduces =
+        kind == COMBINES;
   wb_value old = wb_ir_emit(&t->ir, (wb_instruction){.opcode = WB_IR_ATOMIC,
                                                      .bits = size > 4 ? 64 : 32,
                                                      .a = place.value,
@@ -235,11 +238,12 @@ static const struct device_function {
     {"atomicSub atomicSub_block atomicSub_system", atomic, SUBTRACTS},
     {"atomicExch atomicExch_block atomicExch_system", atomic, EXCHANGES},
     {"atomicCAS atomicCAS_block atomicCAS_system", atomic, COMPARES},
-    {"atomicMin atomicMax atomicInc atomicDec atomicAnd atomicOr atomicXor atomicMin_block "
-     "atomicMax_block atomicInc_block atomicDec_block atomicAnd_block atomicOr_block "
-     "atomicXor_block atomicMin_system atomicMax_system atomicInc_system atomicDec_system "
+    {"atomicMin atomicMax atomicAnd atomicOr atomicXor atomicMin_block atomicMax_block "
+     "atomicAnd_block atomicOr_block atomicXor_block atomicMin_system atomicMax_system "
      "atomicAnd_system atomicOr_system atomicXor_system",
      atomic, COMBINES},
+    {"atomicInc atomicDec atomicInc_block atomicDec_block atomicInc_system atomicDec_system",
+     atomic, WRAPS},
     {"memcpy __builtin_memcpy", move_bytes, false},
     {"memset __builtin_memset", move_bytes, true},
     {"floor floorf", rounding, WB_IR_FLOOR},

@@ -153,12 +153,13 @@ static void make_request(access *a, const uint32_t *operand, uint32_t beyond) {
   a->lanes.mask &= bounds->lanes & ~outside;
   a->lanes.sure &= a->lanes.mask;
   uint32_t unknown = facts->unknown & a->lanes.mask;
-  if (outside | unknown) wb_pin(machine, facts->sloped);
+  if (outside | unknown || machine->distinct) wb_pin(machine, facts->sloped);
   if (!a->lanes.mask) return;
   if (facts->sloped & machine->live) follow_slopes(a, &bounds->rule, operand);
   request->mask = a->lanes.mask;
   request->op = (uint8_t)site_of(a)->ir.op;
   request->width = (uint8_t)site_of(a)->ir.width;
+  if (machine->distinct && !unknown) wb_distinct_add(machine, a->site, request);
   const uint32_t *block = machine->block_index;
   wb_queued *where = &machine->queue[machine->queued];
   *where = (wb_queued){a->site, a->warp->index, {block[0], block[1], block[2]}, !a->lanes.sure};

@@ -11,7 +11,7 @@ typedef struct box {
 typedef struct covering {
   wb_machine *machine;
   WB_LIST(box) boxes;
-  wb_tally *saved;
+  wb_snapshot snapshot;
   uint32_t failures; /* tries in a row that covered next to nothing */
   uint32_t rest;     /* blocks to run plainly before the next try */
 } covering;
@@ -50,7 +50,6 @@ static void plan_next_try(covering *c, uint64_t covered) {
 
 static uint64_t run_box(covering *c, box whole) {
   wb_machine *machine = c->machine;
-  uint32_t sites = machine->program->sites.count;
   bool shares = !machine->run->options->no_shortcuts && !c->rest;
   c->rest -= c->rest != 0;
   machine->live = 0;
@@ -64,12 +63,11 @@ static uint64_t run_box(covering *c, box whole) {
     machine->period[axis] = 0;
     machine->live |= (uint32_t)(machine->extent[axis] > 1) << axis;
   }
-  if (machine->live && !c->saved) c->saved = WB_NEW(machine->context, wb_tally, sites);
-  if (machine->live) wb_save_tallies(machine, c->saved, 0, sites);
+  if (machine->live) wb_take_snapshot(machine, &c->snapshot);
   wb_set_block_inputs(machine, whole.stride);
   wb_run_block(machine);
   uint64_t covered = machine->extent[0] * machine->extent[1] * machine->extent[2];
-  if (covered > 1) wb_repeat_tallies(machine, c->saved, 0, sites, covered - 1);
+  if (covered > 1) wb_repeat_since(machine, &c->snapshot, covered - 1);
   if (shares) plan_next_try(c, covered);
   add_uncovered(c, whole);
   return covered;
@@ -77,7 +75,7 @@ static uint64_t run_box(covering *c, box whole) {
 
 static void run_grid(wb_machine *machine) {
   const uint32_t *grid = machine->run->grid;
-  covering c = {.machine = machine};
+  covering c = {.machine = machine, .snapshot.end_site = machine->program->sites.count};
   machine->done = 0;
   machine->block_share = 1 / ((double)grid[0] * grid[1] * grid[2]);
   uint64_t covered = run_box(&c, (box){{0, 0, 0}, {grid[0], grid[1], grid[2]}, {1, 1, 1}});
@@ -95,6 +93,7 @@ static void begin_launch(wb_machine *machine) {
   machine->dimension_count = WB_GRID_DIMENSIONS;
   machine->counts = WB_NEW(context, wb_site_count, sites);
   machine->bounds = WB_NEW(context, wb_site_bounds, sites);
+  if (machine->run->options->keep_requests) machine->distinct = wb_distinct_make(context);
   wb_make_warps(machine);
   if (machine->program->has_loads) wb_memory_begin_launch(machine);
 }

@@ -29,7 +29,7 @@ typedef struct saved_phi {
 
 struct wb_probe {
   saved_phi *phis;
-  wb_tally *tallies;
+  wb_snapshot snapshot;
   wb_lanes lanes;
   uint64_t work, tracked_work;
   /* What earlier runs of this loop have taught. */
@@ -56,7 +56,7 @@ static void save_phis(wb_machine *machine, const wb_warp *warp, const wb_stretch
   const wb_exit *back = back_edge(machine, loop);
   if (!probe->phis) {
     probe->phis = WB_NEW(machine->context, saved_phi, back->moves.count);
-    probe->tallies = WB_NEW(machine->context, wb_tally, loop->end_site - loop->first_site);
+    probe->snapshot = (wb_snapshot){.first_site = loop->first_site, .end_site = loop->end_site};
   }
   probe->lanes = warp->lanes;
   WB_EACH (i, back->moves) {
@@ -101,7 +101,8 @@ static void start_tracking(wb_machine *machine, wb_warp *warp, wb_activation *ac
       if (slope) wb_open_slopes(machine, warp, move.to, dimension)[lane] = slope;
     }
   }
-  wb_save_tallies(machine, probe->tallies, loop->first_site, loop->end_site);
+  probe->snapshot.level = dimension;
+  wb_take_snapshot(machine, &probe->snapshot);
   probe->work = machine->work;
   probe->tracked_work = machine->tracked_work;
   set_phase(active, WB_PROBE_TRACKING, 1);
@@ -142,7 +143,7 @@ static void skip_periods(wb_machine *machine, wb_warp *warp, const wb_stretch *l
                          uint64_t periods) {
   const struct wb_probe *probe = probe_of(machine, loop);
   const wb_exit *back = back_edge(machine, loop);
-  wb_repeat_tallies(machine, probe->tallies, loop->first_site, loop->end_site, periods);
+  wb_repeat_since(machine, &probe->snapshot, periods);
   WB_EACH (i, back->moves) {
     wb_move move = back->moves.items[i];
     WB_EACH_LANE (lane, warp->lanes.mask)

@@ -102,6 +102,7 @@ typedef struct wb_machine {
   wb_request *requests; /* waiting to be costed together */
   wb_queued *queue;
   uint32_t queued;
+  struct wb_distinct *distinct; /* NULL unless requests are kept */
 
   struct wb_memory *memory;
   uint64_t forgotten; /* counts the times that memory went from known to unknown */
@@ -209,10 +210,21 @@ void wb_count(wb_machine *machine, const wb_queued *where, const wb_cost *cost,
               uint32_t bytes_wanted);
 void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request *request,
                    uint32_t ways);
-/* Copies the tallies of sites [first, end), and later repeats what was added since `times` more. */
-void wb_save_tallies(wb_machine *machine, wb_tally *saved, uint32_t first, uint32_t end);
-void wb_repeat_tallies(wb_machine *machine, const wb_tally *saved, uint32_t first, uint32_t end,
-                       uint64_t times);
+/* The tallies of a range of sites at some moment. One is held for the grid, at level 0, and one for
+ * each loop's dimension. */
+typedef struct wb_snapshot {
+  wb_tally *tallies;
+  uint32_t first_site, end_site, level;
+} wb_snapshot;
+void wb_take_snapshot(wb_machine *machine, wb_snapshot *snapshot);
+/* Counts all that came since the snapshot `times` more. */
+void wb_repeat_since(wb_machine *machine, const wb_snapshot *snapshot, uint64_t times);
+
+/* distinct.c */
+struct wb_distinct *wb_distinct_make(wb_context *context);
+void wb_distinct_add(wb_machine *machine, uint32_t site, const wb_request *request);
+void wb_distinct_mark(wb_machine *machine, uint32_t level);
+void wb_distinct_repeat(wb_machine *machine, uint32_t level, uint64_t times);
 
 /* memory.c */
 void wb_memory_begin_launch(wb_machine *machine);

@@ -5,10 +5,10 @@
 #include <string.h>
 
 /* The counts that add up. */
-#define SUMS(X)                                                                                    \
-  X(requests)                                                                                      \
-  X(wavefronts)                                                                                    \
-  X(conflicts) X(cycles) X(requests_min) X(wavefronts_min) X(conflicts_min) X(bytes_wanted)
+/* clang-format off */
+#define SUMS(X) X(requests) X(wavefronts) X(conflicts) X(cycles) X(bytes_wanted) \
+                X(requests_min) X(wavefronts_min) X(conflicts_min)
+/* clang-format on */
 
 static uint64_t add_times(wb_context *context, uint64_t sum, uint64_t part, uint64_t times) {
   /* The slack leaves room for requests that are added one by one, unchecked. */
@@ -29,20 +29,26 @@ void wb_tally_add(wb_context *context, wb_tally *sum, const wb_tally *part) {
                sum->max_ways == sum->max_ways_min;
 }
 
-void wb_save_tallies(wb_machine *machine, wb_tally *saved, uint32_t first, uint32_t end) {
+void wb_take_snapshot(wb_machine *machine, wb_snapshot *snapshot) {
+  uint32_t count = snapshot->end_site - snapshot->first_site;
   wb_flush(machine);
-  for (uint32_t site = first; site < end; site++) saved[site - first] = machine->counts[site].tally;
+  if (!snapshot->tallies)
+    snapshot->tallies = wb_allocate_raw(machine->context, count, sizeof(wb_tally));
+  for (uint32_t i = 0; i < count; i++)
+    snapshot->tallies[i] = machine->counts[snapshot->first_site + i].tally;
+  if (machine->distinct) wb_distinct_mark(machine, snapshot->level);
 }
 
-void wb_repeat_tallies(wb_machine *machine, const wb_tally *saved, uint32_t first, uint32_t end,
-                       uint64_t times) {
+void wb_repeat_since(wb_machine *machine, const wb_snapshot *snapshot, uint64_t times) {
+  const wb_tally *saved = snapshot->tallies;
   wb_flush(machine);
-  for (uint32_t site = first; site < end; site++, saved++) {
+  for (uint32_t site = snapshot->first_site; site < snapshot->end_site; site++, saved++) {
     wb_tally *now = &machine->counts[site].tally;
 #define REPEAT(field)                                                                              \
   now->field = add_times(machine->context, now->field, now->field - saved->field, times);
     SUMS(REPEAT)
   }
+  if (machine->distinct) wb_distinct_repeat(machine, snapshot->level, times);
 }
 
 void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request *request,
