@@ -226,11 +226,22 @@ static void read_label(reader *r, wb_position name) {
   add_statement(r, statement);
 }
 
+/* The pragma applies to the loop at whose head it stands. */
+static void keep_rolled(const reader *r) {
+  for (uint32_t i = r->body->statements.count; i--;) {
+    wb_ptx_symbol *label = r->body->statements.items[i].label;
+    if (!label || label->stays_rolled) return;
+    label->stays_rolled = true;
+  }
+}
+
 static void read_inner_directive(reader *r) {
   wb_ptx_lexer *lexer = &r->lexer;
-  const char *skipped = ".pragma .callprototype .calltargets";
+  const char *skipped = ".callprototype .calltargets";
   if (wb_ptx_accept(lexer, ".loc")) {
     read_location(r);
+  } else if (wb_ptx_accept(lexer, ".pragma")) {
+    if (wb_ptx_read_pragma(lexer)) keep_rolled(r);
   } else if (wb_ptx_accept(lexer, ".file")) {
     for (uint32_t line = lexer->at.line; lexer->kind && lexer->at.line == line;) wb_ptx_next(lexer);
   } else if (wb_ptx_among(wb_ptx_text(&lexer->at), lexer->at.length, skipped)) {

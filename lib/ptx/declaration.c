@@ -164,7 +164,7 @@ wb_ptx_signature wb_ptx_read_signature(wb_ptx_lexer *lexer) {
     if (wb_ptx_accept(lexer, ".reqntid")) {
       signature.required_block = read_shape(lexer);
     } else if (wb_ptx_accept(lexer, ".pragma")) {
-      wb_ptx_skip_statement(lexer);
+      signature.keeps_loops_rolled |= wb_ptx_read_pragma(lexer);
     } else {
       wb_ptx_next(lexer);
       if (lexer->kind == WB_PTX_NUMBER) read_shape(lexer);

@@ -141,6 +141,12 @@ void wb_ptx_skip_statement(wb_ptx_lexer *lexer) {
   wb_ptx_expect(lexer, ";");
 }
 
+bool wb_ptx_read_pragma(wb_ptx_lexer *lexer) {
+  bool keeps_rolled = wb_ptx_is(lexer, "\"nounroll\"");
+  wb_ptx_skip_statement(lexer);
+  return keeps_rolled;
+}
+
 bool wb_ptx_among(const char *word, size_t length, const char *list) {
   while (*list) {
     size_t size = strcspn(list, " ");

@@ -43,6 +43,8 @@ void wb_ptx_expect(wb_ptx_lexer *lexer, const char *text);
 _Noreturn void wb_ptx_expected(const wb_ptx_lexer *lexer, const char *what);
 wb_position wb_ptx_word(wb_ptx_lexer *lexer);
 void wb_ptx_skip_statement(wb_ptx_lexer *lexer);
+/* From just after .pragma. True if it is "nounroll". */
+bool wb_ptx_read_pragma(wb_ptx_lexer *lexer);
 
 /* A number, or an expression of integers. */
 wb_ptx_literal wb_ptx_constant(wb_ptx_lexer *lexer);

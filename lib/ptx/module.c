@@ -143,7 +143,7 @@ static void read_directive(wb_ptx_module *module, wb_ptx_lexer *lexer) {
     wb_ptx_next(lexer);
     skip_braces(module, lexer);
   } else if (wb_ptx_accept(lexer, ".pragma")) {
-    wb_ptx_skip_statement(lexer);
+    module->keeps_loops_rolled |= wb_ptx_read_pragma(lexer);
   } else if (wb_ptx_accept(lexer, ".alias")) {
     read_alias(module, lexer);
   } else if (wb_ptx_accept(lexer, ".entry")) {

@@ -39,6 +39,7 @@ typedef struct wb_ptx_symbol {
   uint32_t writes;       /* the statements that may set it */
   uint32_t frame;        /* the call that `home` belongs to */
   uint32_t home;         /* a variable's address, or a label's block */
+  bool stays_rolled; /* of a label: .pragma "nounroll" follows */
   bool is_address_taken; /* of a parameter */
   bool is_target;        /* of a label: something names it */
 } wb_ptx_symbol;
@@ -61,7 +62,7 @@ typedef struct wb_ptx_module {
   wb_names symbols, files;
   WB_LIST(wb_ptx_function *) kernels; /* as in `base` */
   wb_names exact_names, loose_names;  /* of kernels */
-  bool functions_name_memory;
+  bool functions_name_memory, keeps_loops_rolled;
 } wb_ptx_module;
 
 typedef enum wb_ptx_operand_kind {
@@ -100,6 +101,7 @@ typedef struct wb_ptx_statement {
 typedef struct wb_ptx_signature {
   wb_position name;
   wb_ptx_symbols results, parameters;
+  bool keeps_loops_rolled;
   wb_dim3 required_block;
 } wb_ptx_signature;
 

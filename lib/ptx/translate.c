@@ -50,6 +50,12 @@ static void continue_in(wb_ptx_translator *t, uint32_t block) {
   t->ir.block = block;
 }
 
+static void begin_label(wb_ptx_translator *t, const wb_ptx_body *body, wb_ptx_symbol *label) {
+  continue_in(t, wb_ptx_block_of(t, label));
+  if (label->stays_rolled || body->signature.keeps_loops_rolled || t->module->keeps_loops_rolled)
+    wb_ir_block_at(t->ir.function, t->ir.block)->unroll = WB_UNROLL_NEVER;
+}
+
 static void close_run(wb_ptx_translator *t, guarded_run *run) {
   if (run->guard) continue_in(t, run->after);
   run->guard = NULL;
@@ -132,7 +138,7 @@ void wb_ptx_run(wb_ptx_translator *t, wb_ptx_body *body) {
     if (is_branch || !continues_run(&run, statement->guard)) close_run(t, &run);
     if (statement->label && !statement->label->is_target) continue;
     if (statement->label)
-      continue_in(t, wb_ptx_block_of(t, statement->label));
+      begin_label(t, body, statement->label);
     else if (is_branch)
       translate_branch(t, statement->guard);
     else
