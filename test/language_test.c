@@ -12,6 +12,7 @@ static const probe values[] = {
      "int a = 0; for (int i = 0; i < 9; i++) { if (i == t) continue; if (i > 5) break; a += i; } "
      "SEE(a);",
      "12"},
+    {"", "int a[4] = {0}, n = 1; a[n++] = n; SEE(a[1]); SEE(n); a[--n] += n; SEE(a[1]);", "1 2 3"},
     {"", "int a = 0, i = t; do a += 10; while (i--); SEE(a); while (a > 7) a /= 2; SEE(a);",
      "40 5"},
     {"",

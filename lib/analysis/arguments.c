@@ -47,7 +47,7 @@ static void point_at(binding_job *job, uint32_t index, wb_contents contents) {
   arguments->bindings[index] = (wb_binding){wb_ir_object_address(function, object), true};
   arguments->has_contents[object] = contents.bytes || contents.zeros;
   if (!arguments->contents && arguments->has_contents[object])
-    arguments->contents = WB_NEW(function->context, wb_contents, function->objects.count);
+    arguments->contents = WB_NEW(function->home, wb_contents, function->objects.count);
   if (arguments->contents) arguments->contents[object] = contents;
 }
 
@@ -83,8 +83,8 @@ static bool is_meant(const wb_parameter *parameter, const char *name) {
 wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_launch *stated,
                                const wb_options *options, bool *used) {
   binding_job job = {function,
-                     {WB_NEW(function->context, wb_binding, function->parameters.count), NULL,
-                      WB_NEW(function->context, bool, function->objects.count)},
+                     {WB_NEW(function->home, wb_binding, function->parameters.count), NULL,
+                      WB_NEW(function->home, bool, function->objects.count)},
                      NULL};
   WB_EACH (index, function->parameters) {
     const wb_parameter *parameter = &function->parameters.items[index];
@@ -105,7 +105,7 @@ wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_laun
 void wb_assume_pointers(const wb_program *program, wb_binding *bindings) {
   const wb_function *function = program->function;
   const wb_origin *origins = program->origins.of_value;
-  bool *inspected = WB_NEW(function->context, bool, function->objects.count);
+  bool *inspected = WB_NEW(function->home, bool, function->objects.count);
   WB_EACH_INSTRUCTION (value, function) {
     const wb_instruction *x = wb_ir_at(function, value);
     if (!wb_ir_is_pure(x->opcode) || x->opcode == WB_IR_ADD || x->opcode == WB_IR_SELECT) continue;

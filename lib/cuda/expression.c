@@ -189,6 +189,39 @@ static wb_operand assign(wb_translator *t, const wb_token *token, wb_operand pla
   return t->at.wants_place ? place : result;
 }
 
+/* The operator of an assignment whose left side steps a variable, as in a[n++] = n; else NULL. */
+static const wb_token *assignment_after_step(const wb_token *first) {
+  const wb_token *token = first;
+  while (token->kind != WB_TOKEN_END && token->name->word != WB_WORD_ASSIGNMENT &&
+         !(token->kind == WB_TOKEN_SIGN && strchr(",;?:)]{}<>", *token->name->text)))
+    token = token->reach ? wb_after(token) : token + 1;
+  for (; token->name->word == WB_WORD_ASSIGNMENT && first < token; first++)
+    if (wb_is(first, "++") || wb_is(first, "--")) return token;
+  return NULL;
+}
+
+static wb_operand right_side(wb_translator *t) {
+  wb_descend(t);
+  wb_operand right = wb_assignment(t);
+  t->at.depth--;
+  return right;
+}
+
+/* C++17 evaluates the right side first. It shows only where the left has an effect. */
+static wb_operand assign_right_first(wb_translator *t, const wb_token *token) {
+  const wb_token *first = t->at.token;
+  t->at.token = token + 1;
+  wb_operand right = right_side(t);
+  if (!right.list && wb_is_arithmetic(right.type)) right = wb_read(t, right);
+  const wb_token *end = t->at.token;
+  t->at.token = first;
+  wb_operand left = wb_conditional(t);
+  if (t->at.token != token)
+    wb_reject(t, &t->at.token->position, "expected `%s`", token->name->text);
+  t->at.token = end;
+  return spanning(t, assign(t, token, left, right), first);
+}
+
 /* assignment: conditional (("=" | "+=" | ...) assignment)? | "{" ... "}" */
 wb_operand wb_assignment(wb_translator *t) {
   const wb_token *first = t->at.token;
@@ -196,12 +229,12 @@ wb_operand wb_assignment(wb_translator *t) {
     t->at.token = wb_after(first);
     return (wb_operand){&wb_void, .list = first, .position = first->position};
   }
+  const wb_token *stepped = t->unit ? assignment_after_step(first) : NULL;
+  if (stepped) return assign_right_first(t, stepped);
   wb_operand left = wb_conditional(t);
   if (t->at.token->name->word != WB_WORD_ASSIGNMENT) return left;
   const wb_token *token = wb_next(t);
-  wb_descend(t);
-  wb_operand right = wb_assignment(t);
-  t->at.depth--;
+  wb_operand right = right_side(t);
   return spanning(t, assign(t, token, left, right), first);
 }
 

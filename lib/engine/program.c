@@ -211,9 +211,9 @@ static void find_rejoins(lowering *l) {
 }
 
 const wb_program *wb_program_make(wb_function *function, const bool *has_contents) {
-  wb_context *context = function->context;
   wb_ir_slice(function, has_contents);
   wb_ir_rebuild(function, &(wb_rebuild_options){.placed = true, .hoist = true});
+  wb_context *context = function->context;
   wb_program *program = WB_NEW(context, wb_program, 1);
   *program = (wb_program){.function = function,
                           .origins = wb_ir_origins(function),

@@ -6,10 +6,22 @@ void wb_ir_resume(wb_ir_builder *builder, wb_function *function) {
   *builder = (wb_ir_builder){function, 0, WB_NEW(function->context, struct wb_ir_tables, 1)};
 }
 
+/* Gives a list room for as many items as it has, in `context`. */
+#define MOVE(list, keep)                                                                           \
+  ((list).capacity = (list).count, (list).count = (keep) ? (list).count : 0,                       \
+   (list).items = (keep) ? wb_duplicate(context, (list).items, (list).count, sizeof *(list).items) \
+                         : wb_allocate_raw(context, (list).capacity, sizeof *(list).items))
+
 void wb_ir_restart(wb_ir_builder *builder, wb_function *function) {
-  function->instructions.count = function->instructions.capacity = 0;
-  function->blocks.count = function->blocks.capacity = 0;
-  function->sites.count = function->sites.capacity = 0;
+  wb_context *context = function->context;
+  MOVE(function->objects, true);
+  MOVE(function->labels, true);
+  MOVE(function->parameters, true);
+  MOVE(function->notes, true);
+  MOVE(function->removed, true);
+  MOVE(function->instructions, false);
+  MOVE(function->blocks, false);
+  MOVE(function->sites, false);
   WB_PUSH(function->context, function->instructions, (wb_instruction){.bits = 32});
   WB_PUSH(function->context, function->blocks, (wb_block){0});
   WB_PUSH(function->context, function->sites, (wb_ir_site){0});
@@ -18,7 +30,7 @@ void wb_ir_restart(wb_ir_builder *builder, wb_function *function) {
 
 void wb_ir_begin(wb_ir_builder *builder, wb_context *context, const char *name) {
   wb_function *function = WB_NEW(context, wb_function, 1);
-  function->context = context;
+  function->context = function->home = context;
   function->name = name;
   WB_PUSH(context, function->objects, (wb_object){0});
   WB_PUSH(context, function->labels, (wb_label){0});

@@ -15,7 +15,8 @@ struct wb_ir_tables {
 
 /* Goes on building a function that exists. */
 void wb_ir_resume(wb_ir_builder *builder, wb_function *function);
-/* The same, with new and empty lists of instructions, blocks and sites. */
+/* The same, once `function->context` has changed: empties the instructions, blocks and sites, and
+ * moves the other lists there. */
 void wb_ir_restart(wb_ir_builder *builder, wb_function *function);
 /* Adds an instruction just as it is. */
 wb_value wb_ir_append(wb_ir_builder *builder, wb_instruction instruction);

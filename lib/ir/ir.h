@@ -212,7 +212,9 @@ typedef struct wb_block {
 /* A kernel with every call inlined. Entry 0 of each list but `parameters` is unused, and block 1
  * is the entry, which no edge may target. */
 typedef struct wb_function {
-  wb_context *context;
+  wb_context *context; /* what is put here lasts until the next wb_ir_rebuild */
+  wb_context *home;    /* the front end's, which lasts */
+  wb_context *spare;
   const char *name;
   WB_LIST(wb_instruction) instructions;
   WB_LIST(wb_block) blocks;

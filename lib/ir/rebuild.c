@@ -108,10 +108,10 @@ static bool enter(rebuild *r, uint32_t index, bool must_be_last) {
 }
 
 static void leave_by(rebuild *r, const wb_edge *edge) {
-  wb_value *arguments = wb_allocate_raw(r->context, edge->arguments.count, sizeof *arguments);
+  wb_value *arguments = wb_allocate_raw(r->old->context, edge->arguments.count, sizeof *arguments);
   WB_EACH (i, edge->arguments) arguments[i] = translate(r, edge->arguments.items[i]);
   uint32_t slot = new_block_at(r, r->builder.block)->edge_count++;
-  WB_PUSH(r->context, r->waiting[edge->target], (arrival){r->builder.block, slot, arguments});
+  WB_PUSH(r->old->context, r->waiting[edge->target], (arrival){r->builder.block, slot, arguments});
 }
 
 static bool stays_if_true(const rebuild *r, uint32_t header, const wb_block *block) {
@@ -226,7 +226,7 @@ static void copy_as_loop(rebuild *r, uint32_t index, wb_loop_plan plan) {
   else
     copy_iteration(r, index);
   if (enter(r, index, true)) jump_to_header(r, &old->phis, header);
-  if (remainder.block) WB_PUSH(r->context, r->waiting[index], remainder);
+  if (remainder.block) WB_PUSH(r->old->context, r->waiting[index], remainder);
   new_block_at(r, header)->loop_end = function->blocks.count;
   r->loop = outer;
 }
@@ -262,17 +262,20 @@ static bool *find_repeating(const wb_function *function) {
 }
 
 void wb_ir_rebuild(wb_function *function, const wb_rebuild_options *options) {
-  wb_context *context = function->context;
   const wb_function old = *function;
+  wb_context *context = old.spare ? old.spare : wb_context_child(old.home);
   rebuild r = {.old = &old,
                .options = options,
                .context = context,
-               .copy_of = WB_NEW(context, wb_value, old.instructions.count),
-               .waiting = WB_NEW(context, arrivals, old.blocks.count),
+               .copy_of = WB_NEW(old.context, wb_value, old.instructions.count),
+               .waiting = WB_NEW(old.context, arrivals, old.blocks.count),
                .repeats = find_repeating(function)};
+  function->context = context;
   wb_ir_restart(&r.builder, function);
   r.builder.tables->hoist = options->hoist;
   start_block(&r, 0);
   copy_block(&r, WB_ENTRY_BLOCK);
   copy_blocks(&r, WB_ENTRY_BLOCK + 1, old.blocks.count);
+  function->spare = old.context == old.home ? NULL : old.context;
+  if (function->spare) wb_context_clear(function->spare);
 }

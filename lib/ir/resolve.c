@@ -31,7 +31,7 @@ static void note_unknown_space(wb_function *function, wb_names *seen, const wb_i
       function->context, function->notes,
       (wb_note){WB_NOTE_UNKNOWN_SPACE,
                 name,
-                wb_format(function->context,
+                wb_format(function->home,
                           "`%s` is not declared, so it may be shared memory: use --declare", name),
                 {at->file ? at->file->name : "", at->line, at->column}});
 }

@@ -63,7 +63,7 @@ static const char *describe(merging *m, const group *g, uint32_t count) {
   const char **words =
       &m->words[g->members->op][WB_MIN(count, 16u)][wb_trailing_zeros(g->element | 16)];
   if (!*words)
-    *words = wb_format(m->function->context, "merged from %u %s of %u byte%s", count,
+    *words = wb_format(m->function->home, "merged from %u %s of %u byte%s", count,
                        g->members->op == WB_LOAD ? "loads" : "stores", g->element,
                        g->element == 1 ? "" : "s");
   return *words;
