@@ -31,6 +31,8 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_DEFINE] = {"-D", "NAME=VALUE", GROUP_EXPRESSION | GROUP_SOURCE, "defines a name"},
     [OPTION_DECLARE] = {"--declare", "TEXT", GROUP_SOURCE,
                         "C declarations for what the source leaves out"},
+    [OPTION_VIA] = {"--via", "READER", GROUP_SOURCE,
+                    "builtin, nvcc or clang (default: builtin, then a compiler if need be)"},
     [OPTION_AS_WRITTEN] = {"--as-written", NULL, GROUP_SOURCE,
                            "do not merge or drop accesses as the compiler would"},
     [OPTION_BLOCK] = {"--block", "X,Y,Z", GROUP_LAUNCH | GROUP_OCCUPANCY,

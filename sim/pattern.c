@@ -28,7 +28,7 @@ static wb_status analyze_expressions(command *command, wb_options *options, wb_r
 static wb_status analyze_source(command *command, wb_options *options, wb_result **result,
                                 wb_error *error) {
   wb_source source = describe_source(command, options);
-  return wb_analyze(&source, options, result, error);
+  return analyze_via(command, &source, options, result, error);
 }
 
 wb_result *analyze_pattern(command *command) {

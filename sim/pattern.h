@@ -16,6 +16,15 @@ wb_pattern *compile_expressions(command *command);
 /* source.c. Fills in the options that only files have, and the generation. */
 wb_source describe_source(command *command, wb_options *options);
 
+/* via.c. As wb_analyze, but through a compiler if --via names one or the source needs one. */
+wb_status analyze_via(command *command, const wb_source *source, const wb_options *options,
+                      wb_result **result, wb_error *error);
+
+/* compiler.c. The PTX of the source followed by `appendix`, or NULL once the reason is printed. */
+const char *compile_to_ptx(command *command, const char *compiler, const wb_source *source,
+                           const char *target, const char *appendix);
+bool is_installed(command *command, const char *program);
+
 /* types.c. A type is accessed in `parts` pieces of `width` bytes, as its alignment allows. */
 bool find_type(const char *name, uint32_t *width, uint32_t *parts);
 

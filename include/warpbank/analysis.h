@@ -23,6 +23,11 @@ typedef struct wb_source {
   size_t define_count;
   const char *const *declarations; /* C text for what the source leaves out */
   size_t declaration_count;
+  /* If set, a compiler takes the built-in front end's place. It gets C++ text to append to the
+   * source, which instantiates templates, and returns PTX that lasts until wb_analyze returns, or
+   * NULL on failure. Launches and the names of parameters still come from the source. */
+  const char *(*compile)(void *user, const char *appendix);
+  void *user;
 } wb_source;
 
 /* One kernel argument: a number, or what a pointer points at. */

@@ -1,5 +1,6 @@
 /* A source from end to end: read it, choose its launches, and compile and run each. */
 #include "analysis/choose.h"
+#include "analysis/compiled.h"
 #include "analysis/owner.h"
 #include "base/bits.h"
 #include "base/file.h"
@@ -48,6 +49,9 @@ static void open_module(analysis *job, wb_context *context) {
   const wb_file *file = read_source(context, job->source);
   job->module = is_ptx(job->source) ? wb_ptx_open(context, file) : NULL;
   job->arch = choose_arch(context, job, job->module ? job->module->target : NULL);
+  if (!job->module && job->source->compile)
+    job->module =
+        wb_open_compiled(context, file, job->source, job->arch->capability, job->options->kernel);
   if (!job->module) job->module = wb_cuda_open(context, file, job->source, job->arch->capability);
   if (!job->module->kernels.count)
     wb_fail(context, WB_BAD_INPUT, NULL, "%s has no kernel", file->name);

@@ -50,6 +50,18 @@ static meaning *add_name(wb_ptx_module *module, wb_names *names, const char *nam
   return held;
 }
 
+/* `a::k<b::T>` gives `a::k<T>`. */
+static const char *without_scopes(wb_context *context, const char *key) {
+  wb_text plain = {.context = context};
+  wb_text_append(&plain, key, strcspn(key, "<"));
+  for (key += plain.length; *key;) {
+    size_t length = strspn(key, WORD);
+    if (key[length] != ':') wb_text_append(&plain, key, length + !!key[length]);
+    key += length + !!key[length];
+  }
+  return plain.chars;
+}
+
 /* Namespaces and template arguments may be left out. */
 static void add_loose_names(wb_ptx_module *module, const char *key, uint32_t entry) {
   const char *end = key + strlen(key), *bare_end = key + strcspn(key, "<");
@@ -75,6 +87,7 @@ void wb_ptx_name_kernels(wb_ptx_module *module) {
     const char *name = wb_ptx_demangle(scratch, mangled_name(module, entry), &complete);
     wb_text key = key_of(module->context, name);
     add_loose_names(module, key.chars, entry);
+    add_loose_names(module, without_scopes(module->context, key.chars), entry);
     if (complete)
       meanings[entry] = add_name(module, &module->exact_names, key.chars, key.length, entry);
     WB_PUSH(module->context, module->base.kernels,

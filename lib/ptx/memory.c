@@ -66,7 +66,8 @@ wb_value wb_ptx_request(wb_ptx_translator *t, wb_op op, uint32_t width, wb_value
   wb_ir_site site = {.position = t->position,
                      .op = op,
                      .width = width,
-                     .is_volatile = wb_ptx_has(t, "volatile relaxed acquire release acq_rel mmio")};
+                     .is_volatile = wb_ptx_has(t, "volatile relaxed acquire release acq_rel mmio"),
+                     .reduces = wb_ptx_has(t, "add min max and or xor")};
   return wb_ir_access(&t->ir, &site, address);
 }
 
@@ -189,8 +190,7 @@ static bool copy(wb_ptx_translator *t, unsigned op) {
 
 void wb_ptx_keep(wb_ptx_translator *t, wb_value value) {
   if (!value) return;
-  if (!t->sink)
-    t->sink = wb_ir_object(&t->ir, &(wb_object){.space = WB_SPACE_GLOBAL, .size = 4});
+  if (!t->sink) t->sink = wb_ir_object(&t->ir, &(wb_object){.space = WB_SPACE_GLOBAL, .size = 4});
   wb_ir_store(&t->ir, 0, t->sink, 4, wb_ptx_unknown(t, 32, value, 0), 0);
 }
 

@@ -43,6 +43,7 @@ static void read_file(wb_ptx_module *module, wb_ptx_lexer *lexer) {
     file->name = *name == '/' ? name : wb_format(module->context, "%s/%s", file->name, name);
   }
   while (wb_ptx_accept(lexer, ",")) wb_ptx_constant(lexer);
+  WB_PUSH(module->context, module->sources, file);
   *wb_names_slot(module->context, &module->files, (const char *)number, sizeof *number) = file;
 }
 

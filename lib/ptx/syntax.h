@@ -39,7 +39,7 @@ typedef struct wb_ptx_symbol {
   uint32_t writes;       /* the statements that may set it */
   uint32_t frame;        /* the call that `home` belongs to */
   uint32_t home;         /* a variable's address, or a label's block */
-  bool stays_rolled; /* of a label: .pragma "nounroll" follows */
+  bool stays_rolled;     /* of a label: .pragma "nounroll" follows */
   bool is_address_taken; /* of a parameter */
   bool is_target;        /* of a label: something names it */
 } wb_ptx_symbol;
@@ -59,7 +59,8 @@ typedef struct wb_ptx_module {
   wb_module base;
   wb_context *context;
   const wb_file *file;
-  wb_names symbols, files;
+  wb_names symbols, files; /* files go by the bytes of their numbers */
+  WB_LIST(wb_file *) sources;
   WB_LIST(wb_ptx_function *) kernels; /* as in `base` */
   wb_names exact_names, loose_names;  /* of kernels */
   bool functions_name_memory, keeps_loops_rolled;
