@@ -70,7 +70,7 @@ static void expect_row(row r, const char *path) {
   for (const wb_tally *total = result->totals; total < result->totals + WB_CONSTANT_LOAD; total++) {
     ck_assert_msg(total->exact, "%s is not exact", r.kernel);
     length += sprintf(counts + length, "%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t", total->requests,
-                      total->wavefronts, total->conflicts);
+                      total->wavefronts, total->excessive);
   }
   sprintf(counts + length, "%" PRIu64, result->totals[WB_CONSTANT_LOAD].conflicts);
   ck_assert_msg(!strcmp(counts, r.counts), "%s of %s:\n%s, but measured\n%s", r.kernel, path,
@@ -83,8 +83,8 @@ START_TEST(launch_has_its_measured_counts) {
   const char *name = strrchr(r->file, '/') ? strrchr(r->file, '/') + 1 : r->file;
   char path[512];
   snprintf(path, sizeof path, "%s/%s", r->directory, r->file);
-  bool uses_cub = !strcmp(name, "library_blocks.cu");
-  if (!uses_cub) expect_row(*r, path);
+  bool needs_compiler = !strcmp(name, "library_blocks.cu") || !strcmp(name, "wmma_gemm.cu");
+  if (!needs_compiler) expect_row(*r, path);
   if (strstr(name, ".ptx")) return;
   snprintf(path, sizeof path, "test/data/ptx/%.*s.ptx", (int)strcspn(name, "."), name);
   expect_row(*r, path);
@@ -93,5 +93,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
   read_rows("test/data/kernels.tsv", "examples");
+  read_rows("test/data/kernels/measured.tsv", "test/data");
   tcase_add_loop_test(tests, launch_has_its_measured_counts, 0, row_count);
 }

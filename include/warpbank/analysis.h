@@ -61,6 +61,9 @@ typedef struct wb_tally {
   uint64_t requests, wavefronts, conflicts, cycles;
   uint64_t requests_min, wavefronts_min, conflicts_min;
   uint64_t bytes_wanted; /* distinct bytes of each request, summed: efficiency's numerator */
+  /* Nsight Compute's "Excessive": the conflicts, but for wide accesses its ideal is what the active
+   * lanes would need if packed together. */
+  uint64_t excessive;
   uint32_t max_ways, max_ways_min;
   bool exact, unbounded;
 } wb_tally;

@@ -34,8 +34,8 @@ WB_API wb_status wb_pattern_compile(const wb_access *accesses, size_t access_cou
 WB_API void wb_pattern_free(wb_pattern *pattern);
 
 /* The sum over all the accesses, with one value a parameter. The block defaults to 32 threads and
- * the grid to one block. This is the call for a search: it skips `bytes_wanted`, and allocates
- * nothing for a pattern of usual size. */
+ * the grid to one block. This is the call for a search: it skips `bytes_wanted` and `excessive`,
+ * and allocates nothing for a pattern of usual size. */
 WB_API wb_status wb_pattern_cost(const wb_pattern *pattern, const wb_options *options,
                                  const int32_t *values, wb_tally *total, wb_error *error);
 /* The same with a site for each access, to report on. */

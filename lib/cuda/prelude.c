@@ -102,7 +102,8 @@ static const struct entry {
     {"__saturatef", "float $(const float x) { return fminf(fmaxf(x, 0), 1); }"},
     {"__sad __usad", "template <class T, class U> unsigned $(T a, U b, unsigned c) {"
                      "  return max(a, b) - min(a, b) + c; }"},
-    {"sincos sincosf __sincosf sincospi sincospif",
+    {"__sincosf", "void $(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }"},
+    {"sincos sincosf sincospi sincospif",
      "template <class X, class T> void $(X x, T *s, T *c) { *s = sin(x); *c = cos(x); }"},
     {"modf modff frexp frexpf", "template <class X, class T> X $(X x, T *p) { *p = "
                                 "__wb_opaque<T>(x); return __wb_opaque<X>(x); }"},

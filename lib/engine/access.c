@@ -128,7 +128,7 @@ static void count_vague(const access *a, const wb_request *request, const wb_que
       memory.first, memory.end};
   wb_cost cost;
   wb_cost_bounds(machine->run->arch, &vague, &cost);
-  wb_count(machine, where, &cost,
+  wb_count(machine, where, request, &cost,
            unknown && !facts->same ? wb_popcount(request->mask) * request->width
                                    : wb_bytes_wanted(request));
   wb_flush(machine);

@@ -25,7 +25,7 @@ typedef struct wb_run {
   const wb_contents *contents; /* by object; may be NULL */
   bool unknown_grid;           /* gridDim is not known */
   bool unknown_block;          /* nor is blockIdx: the counts bound those of any one block */
-  bool totals_only;            /* leave out `bytes_wanted` */
+  bool totals_only;            /* leave out `bytes_wanted` and `excessive` */
 } wb_run;
 
 /* Why a value is unknown: the instruction where that began, and what happened there. */

@@ -206,8 +206,8 @@ void wb_run_access(wb_machine *machine, wb_warp *warp, const wb_step *step);
 /* tally.c */
 /* Costs the queued requests. */
 void wb_flush(wb_machine *machine);
-void wb_count(wb_machine *machine, const wb_queued *where, const wb_cost *cost,
-              uint32_t bytes_wanted);
+void wb_count(wb_machine *machine, const wb_queued *where, const wb_request *request,
+              const wb_cost *cost, uint32_t bytes_wanted);
 void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request *request,
                    uint32_t ways);
 /* The tallies of a range of sites at some moment. One is held for the grid, at level 0, and one for

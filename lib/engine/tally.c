@@ -7,7 +7,7 @@
 /* The counts that add up. */
 /* clang-format off */
 #define SUMS(X) X(requests) X(wavefronts) X(conflicts) X(cycles) X(bytes_wanted) \
-                X(requests_min) X(wavefronts_min) X(conflicts_min)
+                X(requests_min) X(wavefronts_min) X(conflicts_min) X(excessive)
 /* clang-format on */
 
 static uint64_t add_times(wb_context *context, uint64_t sum, uint64_t part, uint64_t times) {
@@ -61,8 +61,16 @@ void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request
   memcpy(count->worst_block, where->block, sizeof where->block);
 }
 
-void wb_count(wb_machine *machine, const wb_queued *where, const wb_cost *cost,
-              uint32_t bytes_wanted) {
+static uint32_t excessive(const wb_machine *machine, const wb_request *request,
+                          const wb_cost *cost) {
+  if (request->width <= 4 || request->op > WB_STORE) return cost->conflicts;
+  uint32_t pass_bytes = wb_arch_pass_bytes(machine->run->arch);
+  uint32_t ideal = (wb_popcount(request->mask) * request->width + pass_bytes - 1) / pass_bytes;
+  return cost->wavefronts - WB_MIN(ideal, cost->wavefronts);
+}
+
+void wb_count(wb_machine *machine, const wb_queued *where, const wb_request *request,
+              const wb_cost *cost, uint32_t bytes_wanted) {
   wb_site_count *count = &machine->counts[where->site];
   wb_tally *tally = &count->tally;
   count->evidence = WB_MAX(count->evidence, cost->evidence);
@@ -71,6 +79,7 @@ void wb_count(wb_machine *machine, const wb_queued *where, const wb_cost *cost,
   tally->conflicts += cost->conflicts;
   tally->cycles += cost->cycles;
   tally->bytes_wanted += bytes_wanted;
+  if (!machine->run->totals_only) tally->excessive += excessive(machine, request, cost);
   tally->max_ways = WB_MAX(tally->max_ways, cost->ways);
   if (where->optional) return;
   tally->requests_min++;
@@ -103,7 +112,7 @@ void wb_flush(wb_machine *machine) {
   for (uint32_t i = 0; i < count; i++) {
     const wb_request *request = &machine->requests[i];
     if (costs[i].invalid) refuse(machine, &machine->queue[i], request);
-    wb_count(machine, &machine->queue[i], &costs[i],
+    wb_count(machine, &machine->queue[i], request, &costs[i],
              machine->run->totals_only ? 0 : wb_bytes_wanted(request));
     wb_keep_worst(machine, &machine->queue[i], request, costs[i].ways);
   }

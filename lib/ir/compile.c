@@ -28,10 +28,10 @@ static void promote_all(wb_function *function) {
     rebuild(function, NULL);
 }
 
-static void unroll_all(wb_function *function) {
+static void unroll_all(wb_function *function, bool from_ptx) {
   const wb_loop_plan *plans;
-  for (int round = 0; round < MOST_ROUNDS && (plans = wb_ir_plan_full_unrolling(function));
-       round++) {
+  for (int round = 0;
+       round < MOST_ROUNDS && (plans = wb_ir_plan_full_unrolling(function, from_ptx)); round++) {
     rebuild(function, plans);
     promote_all(function);
   }
@@ -65,7 +65,9 @@ static void drop_needless(wb_function *function, bool is_sketch) {
 static void imitate_compiler(wb_function *function, const wb_compile_options *options) {
   const wb_compiler_rules *rules = &RULES[options->assembler];
   bool is_sketch = options->is_fragment || !has_output(function);
-  unroll_all(function);
+  /* Stores that join while they are in a loop stay joined once it is unrolled. */
+  if (!options->from_ptx) wb_ir_join_branch_accesses(function, &(wb_compiler_rules){0});
+  unroll_all(function, options->from_ptx);
   resolve(function);
   drop_needless(function, is_sketch);
   if (!options->from_ptx) {

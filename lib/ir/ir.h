@@ -163,6 +163,7 @@ typedef struct wb_ir_site {
   wb_space space;
   uint32_t object; /* 0 if it may be one of several */
   uint16_t used;   /* a bit for each byte that the kernel needs; 0 for all */
+  bool extends;    /* a 2-byte load for 32-bit arithmetic, which the assembler leaves alone */
   wb_serving serving;
   const char *rewrite; /* what the compiler is inferred to do to it, in words */
 } wb_ir_site;

@@ -1,5 +1,6 @@
 #include "ir/loop.h"
 
+#include "ir/builder.h"
 #include "ir/evaluate.h"
 #include "ir/graph.h"
 
@@ -69,6 +70,15 @@ static bool gather(counters *c, wb_value value) {
 
 bool wb_ir_is_foreseeable(const wb_function *function, uint32_t header, wb_value value) {
   return gather(&(counters){.function = function, .header = header}, value);
+}
+
+bool wb_ir_steps_evenly(const wb_function *function, uint32_t header, wb_value value) {
+  counters c = {.function = function, .header = header};
+  bool even = gather(&c, value);
+  uint64_t step;
+  for (uint32_t counter = 0; even && counter < c.count; counter++)
+    even = wb_ir_split_offset(function, next_of(&c, counter), &step) == c.phi[counter];
+  return even;
 }
 
 static bool evaluate(counters *c, wb_value value, uint64_t *number) {

@@ -12,6 +12,8 @@ bool wb_ir_tests_first(const wb_function *function, uint32_t header);
 /* Whether a value follows from the header's phis and values made before the loop, by a few pure
  * steps that cannot fail, and the same is true of those phis' next values. */
 bool wb_ir_is_foreseeable(const wb_function *function, uint32_t header, wb_value value);
+/* Whether those phis each go up or down by a constant. */
+bool wb_ir_steps_evenly(const wb_function *function, uint32_t header, wb_value value);
 /* How often the header runs until the exit at `block` is taken, if constants decide that and it is
  * at most `most`; else 0. */
 uint32_t wb_ir_visits_until(const wb_function *function, uint32_t header, uint32_t block,

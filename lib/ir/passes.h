@@ -14,7 +14,8 @@ typedef struct wb_loop_plan {
   /* If more than 1, a loop of this many iterations a trip runs first, for as long as it can. Each
    * exit's condition must follow from the header's phis: see wb_ir_plan_partial_unrolling. */
   uint32_t factor;
-  bool by_guess; /* the trip count is not known early */
+  bool peel_remainder; /* write out the iterations that are left over */
+  bool by_guess;       /* the trip count is not known early */
 } wb_loop_plan;
 
 typedef struct wb_rebuild_options {

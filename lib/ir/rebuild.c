@@ -234,8 +234,12 @@ static void copy_as_loop(rebuild *r, uint32_t index, wb_loop_plan plan) {
 static void copy_loop(rebuild *r, uint32_t header) {
   wb_loop_plan plan = r->options->plans ? r->options->plans[header] : (wb_loop_plan){0};
   if (!r->repeats[header]) plan.peel = 1;
+  if (plan.factor > 1 && enter(r, header, false)) {
+    copy_as_loop(r, header, plan);
+    plan.peel = plan.peel_remainder ? plan.factor - 1 : 0;
+  }
   for (; plan.peel && enter(r, header, false); plan.peel--) copy_iteration(r, header);
-  for (; enter(r, header, false); plan = (wb_loop_plan){0}) copy_as_loop(r, header, plan);
+  if (enter(r, header, false)) copy_as_loop(r, header, (wb_loop_plan){0});
 }
 
 static void copy_blocks(rebuild *r, uint32_t first, uint32_t end) {

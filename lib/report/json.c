@@ -19,6 +19,7 @@ static void put_tally(wb_json *json, const wb_tally *tally) {
   put_number_or_null(json, "wavefronts", tally->wavefronts, tally->unbounded);
   wb_json_number(json, "wavefronts_min", tally->wavefronts_min);
   put_number_or_null(json, "conflicts", tally->conflicts, tally->unbounded);
+  if (tally->exact && tally->bytes_wanted) wb_json_number(json, "excessive", tally->excessive);
   put_number_or_null(json, "cycles", tally->cycles, tally->unbounded);
   wb_json_number(json, "max_ways", tally->max_ways);
   wb_json_bool(json, "exact", tally->exact);

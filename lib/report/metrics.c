@@ -15,7 +15,8 @@ static wb_tally shared_total(const wb_launch *launch) {
     sum.requests += part->requests;
     sum.wavefronts += part->wavefronts, sum.wavefronts_min += part->wavefronts_min;
     sum.conflicts += part->conflicts, sum.conflicts_min += part->conflicts_min;
-    sum.cycles += part->cycles;
+    sum.cycles += part->cycles, sum.excessive += part->excessive;
+    sum.bytes_wanted += part->bytes_wanted;
     sum.exact &= part->exact || !wb_tally_has_requests(part);
     sum.unbounded |= part->unbounded;
   }
@@ -41,6 +42,13 @@ static void write_nvprof(wb_page *page, const wb_launch *launch) {
 }
 
 static void write_nsight(wb_page *page, const wb_tally *sum) {
+  if (sum->wavefronts == sum->wavefronts_min && !sum->unbounded && sum->bytes_wanted) {
+    WB_PARAGRAPH(page, 2,
+                 "Nsight Compute: L1 Wavefronts Shared %" PRIu64 ", Ideal %" PRIu64
+                 ", Excessive %" PRIu64,
+                 sum->wavefronts, sum->wavefronts - sum->excessive, sum->excessive);
+    return;
+  }
   uint64_t best = sum->wavefronts_min - sum->conflicts_min,
            worst = sum->wavefronts - sum->conflicts;
   WB_PARAGRAPH(page, 2, "Nsight Compute: L1 Wavefronts Shared %s, Ideal %s, Excessive %s",

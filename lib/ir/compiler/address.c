@@ -97,8 +97,8 @@ static bool form_block(const forming *f, uint32_t index) {
     const wb_edge *edge = &block->edges[e];
     WB_EACH (i, edge->arguments) {
       wb_form *phi = &f->forms[wb_ir_block_at(f->function, edge->target)->phis.items[i]];
-      /* A counter is its first value plus a number of steps. */
-      if (edge->target > index && wb_ir_block_at(f->function, edge->target)->loop_end)
+      /* Unrolling rewrites a counter as its first value plus a number of steps. */
+      if (edge->target > index && wb_ir_block_at(f->function, edge->target)->unrolled_by_guess)
         phi->offset = f->forms[edge->arguments.items[i]].offset;
       uint32_t zeros = zeros_above(f, edge->arguments.items[i], phi->offset);
       again |= zeros < phi->zeros && edge->target <= index;

@@ -59,15 +59,16 @@ static wb_candidate locate(const walk *w, wb_value access) {
     form.object = 0;
   }
   uint32_t zeros = WB_MIN(form.zeros, wb_ir_object_zeros(w->function, form.object, w->rules));
-  uint32_t size =
-      1u << WB_MIN(zeros, WIDEST_ZEROS - (uint32_t)(w->rules && is_biased(w, x, &form)));
-  uint32_t width = wb_ir_site_of(w->function, x)->width;
+  uint32_t size = 1u << WB_MIN(zeros, (uint32_t)WIDEST_ZEROS),
+           width = wb_ir_site_of(w->function, x)->width;
+  if (w->rules && is_biased(w, x, &form)) size = WB_MIN(size, 2 * width);
   wb_candidate found = {access,      x->b,
                         w->op,       w->position,
                         w->barrier,  form.base,
                         form.object, form.offset & (0 - size),
                         size,        form.offset % size};
-  if (width <= size && found.first % width == 0) return found;
+  bool extends = w->rules && wb_ir_site_of(w->function, x)->extends;
+  if (!extends && width <= size && found.first % width == 0) return found;
   /* Aligned only by its own word, it is a window to itself. */
   return (wb_candidate){access, x->b,       w->op, w->position, w->barrier,
                         access, UINT32_MAX, 0,     width,       0};

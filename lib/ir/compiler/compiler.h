@@ -9,7 +9,7 @@
 /* Where the targets differ. */
 typedef struct wb_compiler_rules {
   bool knows_offsets;     /* an array's offset is a plain constant, not part of a base register */
-  bool biases_pointers;   /* a pointer through a loop unrolled by guess is kept 8 bytes ahead */
+  bool biases_pointers;   /* a pointer through a loop unrolled by guess is kept 2 elements ahead */
   bool joins_loads;       /* loads on the two sides of a branch may become one */
   bool counts_increments; /* it has ATOMS.POPC.INC */
 } wb_compiler_rules;
@@ -20,7 +20,7 @@ uint32_t wb_ir_block_weight(const wb_function *function, uint32_t block);
 bool wb_ir_has_slow_path(const wb_function *function, const wb_instruction *instruction);
 
 /* unroll.c: plans for wb_ir_rebuild, or NULL if there is nothing to do. */
-const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function);
+const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function, bool from_ptx);
 const wb_loop_plan *wb_ir_plan_partial_unrolling(const wb_function *function, bool from_ptx);
 
 /* forward.c: gives a load the value that an earlier load or store had. True if any got one. */
@@ -31,7 +31,7 @@ bool wb_ir_forward_loads(wb_function *function);
 void wb_ir_drop_unused_loads(wb_function *function, bool keep_unread);
 void wb_ir_drop_unread_arrays(wb_function *function);
 void wb_ir_drop_overwritten_stores(wb_function *function);
-/* Sets `used` on each plain load. */
+/* Sets `used` and `extends` on each plain load. */
 void wb_ir_note_used_bytes(wb_function *function);
 
 /* invariant.c: an access that a loop would repeat unchanged is made on its first trip only. */

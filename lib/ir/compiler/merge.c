@@ -53,8 +53,8 @@ static bool is_worth(const merging *m, const group *g, uint32_t first, uint32_t 
   if (size <= element) return true;
   if (!m->as_assembler)
     return bytes == size || (loads && size == 4 * element && needed == byte_range(0, 3 * element));
-  /* The assembler packs 4 halves, or 2 or 4 words, and will load one spare among 4. */
-  if (element == 1 || (element == 2 && size != 8)) return false;
+  /* The assembler packs 2 or 4 halves or words, and will load one spare among 4. */
+  if (element == 1 || (element == 2 && size > 8)) return false;
   return bytes == size || (loads && size == 4 * element && bytes == 3 * element);
 }
 
@@ -82,6 +82,7 @@ static void add_access(merging *m, const group *g, uint32_t first, uint32_t size
   }
   if (!leader) return;
   if (count > 1 || size != site.width) site.rewrite = describe(m, g, count);
+  site.extends &= size == site.width;
   site.width = size;
   site.used = (uint16_t)(used >> first & byte_range(0, size));
   WB_PUSH(m->function->context, m->additions,

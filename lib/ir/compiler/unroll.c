@@ -24,6 +24,7 @@ typedef struct loop_summary {
   uint32_t weight, instructions;
   uint32_t visits;   /* of the header, if a constant bounds them; else 0 */
   bool foreseeable;  /* every exit can be tested ahead */
+  bool even_steps;   /* each counter goes by a constant */
   bool varying_exit; /* some exit is not decided by constants */
   bool has_inner_loop, has_access, has_barrier, touches_locals;
 } loop_summary;
@@ -48,11 +49,13 @@ static void summarise_exit(const wb_function *function, uint32_t header, uint32_
   uint32_t visits = regular ? wb_ir_visits_until(function, header, index, MOST_VISITS) : 0;
   if (visits && (!loop->visits || visits < loop->visits)) loop->visits = visits;
   loop->foreseeable &= regular;
+  loop->even_steps &=
+      regular && wb_ir_steps_evenly(function, header, wb_ir_block_at(function, index)->condition);
   loop->varying_exit |= !visits;
 }
 
 static loop_summary summarise(const wb_function *function, uint32_t header) {
-  loop_summary loop = {.foreseeable = true};
+  loop_summary loop = {.foreseeable = true, .even_steps = true};
   uint32_t end = wb_ir_block_at(function, header)->loop_end, exits = 0;
   for (uint32_t index = header; index < end; index++) {
     loop.has_inner_loop |= wb_ir_block_at(function, index)->loop != header;
@@ -78,7 +81,7 @@ static bool unrolls_fully(const wb_function *function, uint32_t header, const lo
 }
 
 /* Inner loops go first, as their unrolled size decides for the loops around them. */
-const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function) {
+const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function, bool from_ptx) {
   wb_loop_plan *plans = NULL;
   uint64_t instructions = function->instructions.count;
   uint32_t last_planned = UINT32_MAX;
@@ -86,6 +89,7 @@ const wb_loop_plan *wb_ir_plan_full_unrolling(const wb_function *function) {
     uint32_t end = wb_ir_block_at(function, header)->loop_end;
     if (!end || last_planned < end) continue;
     loop_summary loop = summarise(function, header);
+    if (from_ptx && (loop.has_barrier || loop.has_inner_loop)) continue;
     uint64_t growth = (uint64_t)loop.instructions * loop.visits;
     if (!unrolls_fully(function, header, &loop) || instructions + growth > MOST_INSTRUCTIONS)
       continue;
@@ -113,14 +117,15 @@ const wb_loop_plan *wb_ir_plan_partial_unrolling(const wb_function *function, bo
     loop_summary loop = summarise(function, header);
     bool counted = !loop.varying_exit;
     if (!loop.has_access || !loop.foreseeable || loop.has_inner_loop || loop.has_barrier ||
-        (from_ptx && !counted))
+        (!counted && (from_ptx || !loop.even_steps)))
       continue;
     uint32_t factor = factor_of(block->unroll, &loop, counted);
     if (factor == 8 && !block->unroll && (loop.visits - wb_ir_tests_first(function, header)) % 8)
       factor = 4;
     if (factor == 1 || (uint64_t)loop.instructions * factor > MOST_INSTRUCTIONS) continue;
     if (!plans) plans = WB_NEW(function->context, wb_loop_plan, function->blocks.count);
-    plans[header] = (wb_loop_plan){.factor = factor, .by_guess = !counted};
+    plans[header] = (wb_loop_plan){
+        .factor = factor, .by_guess = !counted, .peel_remainder = counted || block->outer};
   }
   return plans;
 }

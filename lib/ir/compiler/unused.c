@@ -80,7 +80,27 @@ void wb_ir_drop_overwritten_stores(wb_function *function) {
     drop_overwritten_in(function, forms, &wb_ir_block_at(function, index)->code);
 }
 
+static bool only_resizes(const wb_function *function, const wb_instruction *x) {
+  const wb_instruction *b = wb_ir_at(function, x->b);
+  uint64_t k = b->opcode == WB_IR_CONSTANT ? b->immediate : 0;
+  return (x->opcode == WB_IR_AND && k == 0xffff) || (x->opcode == WB_IR_MUL && k == 0x10000) ||
+         (x->opcode == WB_IR_SHR_S && k == 16) ||
+         (x->opcode >= WB_IR_TRUNCATE && x->opcode <= WB_IR_EXTEND_U);
+}
+
+static const bool *find_integer_operands(const wb_function *function) {
+  bool *found = WB_NEW(function->context, bool, function->instructions.count);
+  for (wb_value value = function->instructions.count; --value;) {
+    const wb_instruction *x = wb_ir_at(function, value);
+    bool is_integer = (x->opcode >= WB_IR_ADD && x->opcode <= WB_IR_MAX_U) ||
+                      (x->opcode >= WB_IR_EQ && x->opcode <= WB_IR_LE_U);
+    if (only_resizes(function, x) ? found[value] : is_integer) found[x->a] = found[x->b] = true;
+  }
+  return found;
+}
+
 void wb_ir_note_used_bytes(wb_function *function) {
+  const bool *is_integer_operand = find_integer_operands(function);
   const wb_form *forms = wb_ir_forms(function, false);
   WB_EACH_INSTRUCTION (value, function) {
     const wb_instruction *x = wb_ir_at(function, value), *access = wb_ir_at(function, x->c);
@@ -89,6 +109,7 @@ void wb_ir_note_used_bytes(wb_function *function) {
     uint32_t first = forms[x->a].offset - forms[access->a].offset;
     bool inside = forms[x->a].base == forms[access->a].base && first < site->width;
     uint64_t bytes = inside ? wb_low_bits((uint32_t)x->immediate) << first : UINT64_MAX;
+    site->extends = site->width == 2 && is_integer_operand[value];
     site->used |= (uint16_t)(bytes & wb_low_bits(site->width));
   }
 }
