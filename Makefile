@@ -3,26 +3,34 @@ CFLAGS ?= -O2 -g
 WARNINGS = -std=c11 -Wall -Wextra -Wpedantic -Wconversion
 COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPPFLAGS) $(CFLAGS)
 
-LIBRARY = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c lib/*/*/*.c))
+GPU = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/gpu/*.c))
+LIBRARY = $(filter-out $(GPU),$(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c lib/*/*/*.c)))
+ARCHIVES = $(BUILD)/libwarpbank_gpu.a $(BUILD)/libwarpbank.a
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
 SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard test/*_test.c))
+STANDIN = $(BUILD)/test/standin/libcuda.so.1
 
-all: $(BUILD)/warpbank $(BUILD)/libwarpbank.a $(BUILD)/libwarpbank.so
+all: $(BUILD)/warpbank $(ARCHIVES) $(ARCHIVES:.a=.so)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/libwarpbank.a: $(LIBRARY)
+$(BUILD)/libwarpbank_gpu.a: $(GPU)
+$(ARCHIVES):
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 $(BUILD)/libwarpbank.so: $(LIBRARY)
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
 
-$(BUILD)/warpbank: $(COMMAND) $(BUILD)/libwarpbank.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(BUILD)/libwarpbank_gpu.so: $(GPU) $(BUILD)/libwarpbank.so
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) $(GPU) -L$(BUILD) -lwarpbank -ldl -o $@
+
+$(BUILD)/warpbank: $(COMMAND) $(ARCHIVES)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -o $@
 
 demo: $(BUILD)/warpbank
 	$< analyze -e 'threadIdx.x*32 + threadIdx.y' --block 32,32
@@ -30,8 +38,12 @@ demo: $(BUILD)/warpbank
 $(TESTS:=.o) $(SUPPORT): COMPILE += $$(pkg-config --cflags check) \
   -DBUILD_DIRECTORY='"$(abspath $(BUILD))"'
 
-$(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(BUILD)/libwarpbank.a | $(BUILD)/warpbank
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -o $@
+$(STANDIN): $(BUILD)/test/support/standin/driver.o $(ARCHIVES)
+	@mkdir -p $(@D)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
+
+$(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(ARCHIVES) | $(BUILD)/warpbank $(STANDIN)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -ldl -o $@
 
 test-programs: all $(TESTS)
 

@@ -19,6 +19,7 @@ typedef enum option_group {
   GROUP_TRACE = 1 << 4,
   GROUP_COMMON = 1 << 5,
   GROUP_OCCUPANCY = 1 << 6,
+  GROUP_GPU = 1 << 12,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
 
@@ -44,6 +45,9 @@ typedef enum option_id {
   OPTION_MAX_WAYS,
   OPTION_ALLOW_UNMODELLED,
   OPTION_COMPARE,
+  OPTION_RANDOM,
+  OPTION_SEED,
+  OPTION_OUTPUT,
   OPTION_REGS,
   OPTION_SMS,
   OPTION_CLOCK,
@@ -85,11 +89,12 @@ typedef struct verb {
   const char *name;
   const char *operand_name; /* NULL if it takes none */
   unsigned groups;
+  bool keeps_requests; /* asks the analysis for each site's different requests */
   const char *summary, *details;
   exit_status (*run)(command *);
 } verb;
 
-extern const verb analyze_verb, check_verb, trace_verb, archs_verb, occupancy_verb;
+extern const verb analyze_verb, check_verb, trace_verb, archs_verb, occupancy_verb, verify_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
 _Noreturn void fail_with(const wb_error *error);

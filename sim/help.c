@@ -33,6 +33,7 @@ void print_verb_help(const verb *verb) {
       {GROUP_LAUNCH, "Launch"},
       {GROUP_GATE, "Gate"},
       {GROUP_TRACE, "Traces"},
+      {GROUP_GPU, "Measuring"},
       {GROUP_OCCUPANCY, "Block and card"},
       {GROUP_COMMON, "General"},
   };

@@ -36,6 +36,7 @@ wb_result *analyze_pattern(command *command) {
   require_one_kind_of_pattern(command, has_expression);
   wb_options options = {.grid = option_shape(command, OPTION_GRID),
                         .block = option_shape(command, OPTION_BLOCK),
+                        .keep_requests = command->verb->keeps_requests,
                         .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
   wb_result *result;
   wb_error error;

@@ -137,6 +137,11 @@ WB_API wb_status wb_cost_one(const wb_arch *arch, const wb_request *request, wb_
 WB_API wb_status wb_cost_many(const wb_arch *arch, const wb_request *requests, size_t count,
                               wb_cost *costs);
 
+/* The cycles of a cost's best case. */
+WB_API double wb_cycles_min(const wb_cost *cost);
+/* Whether a measured figure lies within 4% + 0.2 of the cost's range of cycles. */
+WB_API bool wb_cycles_agree(const wb_cost *cost, double measured);
+
 /* The code that does the counting. All give the same answers; the calls above take the fastest. */
 typedef enum wb_path { WB_PATH_PORTABLE, WB_PATH_AVX2, WB_PATH_AVX512, WB_PATH_COUNT } wb_path;
 /* The fastest path that this CPU runs. It runs all those before it too. */
