@@ -1,0 +1,143 @@
+/* What the compiler does to accesses. Each expected list is the shared-memory instructions that
+ * `cuobjdump -sass` shows for the kernel from CUDA 13.0: L or S, the width, and how many. */
+#include "support/suite.h"
+
+#include <warpbank.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FLOATS "__shared__ float s[4096];"
+#define ALIGNED "__shared__ __align__(16) float s[4096];"
+#define TWO_ARRAYS FLOATS "__shared__ float u[4096];"
+#define SMALL_FIRST "__shared__ float u[35]; " FLOATS
+#define FOUR "for (int i = 0; i < 4; i++) "
+#define READ_BACK "__syncthreads(); r += s[m];"
+
+static const struct {
+  const char *arch, *arrays, *body, *expected;
+} CASES[] = {
+    /* Neighbours merge where their alignment can be proved. */
+    {"sm_90", FLOATS, "r = s[4*t] + s[4*t+1];", "L8"},
+    {"sm_90", FLOATS, "r = s[4*t+1] + s[4*t+2];", "L4*2"},
+    {"sm_90", FLOATS, "r = s[4*t] + s[4*t+2] + s[4*t+3];", "L16"},
+    {"sm_90", FLOATS, "FOUR r += s[4*t+1+i];", "L4 L16"},
+    {"sm_90", FLOATS, "FOUR r += s[2*t+i];", "L8*2"},
+    {"sm_90", FLOATS, "FOUR r += s[t+i];", "L4*4"},
+    {"sm_90", FLOATS, "FOUR r += s[m+4*t+i];", "L4*4"},
+    {"sm_90", FLOATS, "FOUR r += s[(t*4 ^ (t>>3)*4) + i];", "L16"},
+    {"sm_90", FLOATS, "FOUR r += s[(t*4+i) ^ (t>>3)*4];", "L4*4"},
+    {"sm_90", FLOATS, "FOUR r += s[t*4 | i];", "L16"},
+    {"sm_90", FLOATS, "s[4*t] = n; s[4*t+1] = m; s[4*t+2] = t;" READ_BACK, "L4 S4 S8"},
+    {"sm_90", SMALL_FIRST, "u[t] = m; __syncthreads(); r = u[m]; FOUR r += s[4*t+i];", "L4*5 S4"},
+    {"sm_80", SMALL_FIRST, "u[t] = m; __syncthreads(); r = u[m]; FOUR r += s[4*t+i];",
+     "L4*2 L16 S4"},
+    {"sm_70", FLOATS, "FOUR r += s[4*t+i];", "L4*4"},
+    /* Narrow types. */
+    {"sm_90", "__shared__ short s[999];", "for (int i = 0; i < 8; i++) r += s[8*t+i];", "L8*2"},
+    {"sm_90", "__shared__ unsigned short s[999];", "int x = 0; FOUR x += s[8*t+i]; r = x;", "L2*4"},
+    {"sm_90", "__shared__ char s[999];", "FOUR r += s[4*t+i];", "L1*4"},
+    {"sm_90", "__shared__ __align__(16) char s[999];", "FOUR r += s[4*t+i];", "L4"},
+    /* What parts them. */
+    {"sm_90", FLOATS, "FOUR r += ((volatile float *)s)[4*t+i];", "L4*4"},
+    {"sm_90", FLOATS, "r = s[4*t]; __syncthreads(); r += s[4*t+1];", "L4*2"},
+    {"sm_90", FLOATS, "r = s[4*t]; __syncwarp(); r += s[4*t+1];", "L4*2"},
+    {"sm_90", FLOATS, "r = s[4*t]; s[m] = r; r += s[4*t+1];", "L4*2 S4"},
+    {"sm_90", FLOATS, "r = s[4*t]; out[m] = r; r += s[4*t+1];", "L8"},
+    {"sm_90", FLOATS, "FOUR s[4*t+i] += m;" READ_BACK, "L4*5 S4*4"},
+    {"sm_90", ALIGNED, "FOUR s[4*t+i] += m;" READ_BACK, "L4 L16 S16"},
+    {"sm_90", TWO_ARRAYS,
+     "FOUR { s[4*t+i] = in[i]; u[4*m+i] = in[i+9]; } __syncthreads(); r = s[m] + u[m];",
+     "L4*2 S4*8"},
+    {"sm_90", FLOATS, "FOUR r += sqrtf(s[4*t+i]);", "L4*4"},
+    {"sm_90", FLOATS, "FOUR r += s[4*t+i] / 3.f;", "L4*4"},
+    {"sm_90", FLOATS, "FOUR r += s[4*t+i] / 4.f;", "L16"},
+    {"sm_90", FLOATS, "FOUR if (4*t+i < m) r += s[4*t+i];", "L4*4"},
+    {"sm_90", FLOATS, "r = s[4*t]; if (t < m) r += s[4*t+1];", "L8"},
+    {"sm_90", FLOATS, "_Pragma(\"unroll 1\") FOUR r += s[4*t+i];", "L4*4"},
+    /* What is not needed. */
+    {"sm_90", FLOATS, "float4 a = ((float4 *)s)[t]; r = a.x + a.y;", "L8"},
+    {"sm_90", FLOATS, "float4 a = ((float4 *)s)[t]; r = a.x + a.w;", "L4*2"},
+    {"sm_90", FLOATS, "r = s[t]; out[m] = r; r += s[t];", "L4"},
+    {"sm_90", FLOATS, "s[t] = m; r = s[t];" READ_BACK, "L4 S4"},
+    {"sm_90", FLOATS, "s[t] = m; s[t] = n;" READ_BACK, "L4 S4"},
+    {"sm_90", FLOATS, "s[t] = m; r = s[m]; s[t] = n;" READ_BACK, "L4*2 S4*2"},
+    {"sm_90", TWO_ARRAYS, "u[t] = m;" READ_BACK, "L4"},
+    {"sm_90", FLOATS, "s[t] += s[t+32]; s[t] += s[t+16]; s[t] += s[t+8];" READ_BACK, "L4*5 S4"},
+    /* Branches. */
+    {"sm_90", FLOATS, "r = t < m ? s[t] : s[2*t];", "L4"},
+    {"sm_120", FLOATS, "r = t < m ? s[t] : s[2*t];", "L4*2"},
+    {"sm_90", FLOATS, "if (t < m) out[m] = s[t] * in[m]; else r = s[t] + 2;", "L4"},
+    {"sm_90", FLOATS, "if (t < m) s[t] = in[t+9]; else s[t] = 0;" READ_BACK, "L4 S4*2"},
+    {"sm_90", FLOATS, "if (t < m) s[t] = in[t+9]; else s[t] = in[t+99];" READ_BACK, "L4 S4"},
+};
+
+static wb_result *analyse(const char *arrays, const char *body, wb_options options) {
+  char text[1024];
+  snprintf(text, sizeof text,
+           "#define FOUR " FOUR "\n"
+           "__global__ void k(float *in, float *out, int n, int m) { %s int t = threadIdx.x; float "
+           "r = 0;\n"
+           "((volatile char *)s)[n] = in[t]; __syncthreads();\n%s\nout[t] = r; }\n",
+           arrays, body);
+  options.block.x = 32;
+  options.arguments = (wb_argument[]){{.name = "n", .value = "1"}, {.name = "m", .value = "21"}};
+  options.argument_count = 2;
+  wb_result *result;
+  wb_error error;
+  wb_status status = wb_analyze(&(wb_source){.text = text}, &options, &result, &error);
+  ck_assert_msg(status == WB_OK, "%s", error.message);
+  return result;
+}
+
+START_TEST(requests_are_the_assemblers_instructions) {
+  wb_result *result =
+      analyse(CASES[_i].arrays, CASES[_i].body, (wb_options){.arch = wb_arch_find(CASES[_i].arch)});
+  uint64_t requests[2][17] = {{0}};
+  for (const wb_site *site = result->launches->sites;
+       site < result->launches->sites + result->launches->site_count; site++)
+    if (site->location.line > 3) requests[site->op][site->width] += site->tally.requests;
+  char got[128] = "";
+  for (int op = 0, length = 0; op < 2; op++)
+    for (int width = 1; width <= 16; width *= 2) {
+      if (requests[op][width]) length += sprintf(got + length, " %c%d", "LS"[op], width);
+      if (requests[op][width] > 1)
+        length += sprintf(got + length, "*%" PRIu64, requests[op][width]);
+    }
+  ck_assert_msg(!strcmp(got + 1, CASES[_i].expected), "%s gives%s", CASES[_i].body, got);
+  wb_result_free(result);
+}
+END_TEST
+
+START_TEST(a_merge_is_shown_and_inferred) {
+  wb_result *result = analyse(FLOATS, "FOUR r += s[4*t+i];", (wb_options){0});
+  ck_assert_str_eq(result->launches->sites[1].rewrite, "merged from 4 loads of 4 bytes");
+  ck_assert_int_eq(result->evidence, WB_INFERRED);
+  wb_result_free(result);
+  result = analyse(FLOATS, "FOUR r += s[4*t+i];", (wb_options){.as_written = true});
+  ck_assert_ptr_null(result->launches->sites[1].rewrite);
+  ck_assert_uint_eq(result->totals[WB_SHARED_LOAD].requests, 4);
+  ck_assert_int_eq(result->evidence, WB_MEASURED);
+  wb_result_free(result);
+}
+END_TEST
+
+START_TEST(a_kernel_with_no_output_keeps_its_accesses) {
+  const char *text = "__global__ void k() { __shared__ int s[1024], u[64]; u[threadIdx.x * 2] = 1; "
+                     "int v = s[threadIdx.x * 32]; }";
+  wb_result *result;
+  ck_assert_int_eq(
+      wb_analyze(&(wb_source){.text = text}, &(wb_options){.block.x = 32}, &result, NULL), WB_OK);
+  ck_assert_uint_eq(result->totals[WB_SHARED_LOAD].max_ways, 32);
+  ck_assert_uint_eq(result->totals[WB_SHARED_STORE].max_ways, 2);
+  wb_result_free(result);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+  tcase_add_loop_test(tests, requests_are_the_assemblers_instructions, 0,
+                      (int)(sizeof CASES / sizeof *CASES));
+  tcase_add_test(tests, a_merge_is_shown_and_inferred);
+  tcase_add_test(tests, a_kernel_with_no_output_keeps_its_accesses);
+}
