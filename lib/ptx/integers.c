@@ -113,7 +113,6 @@ static wb_value element(wb_ptx_translator *t, wb_value a, unsigned index, unsign
 }
 
 static bool dot_product(wb_ptx_translator *t, unsigned count) {
-  if (t->type.bits != 32) return false;
   wb_value a = wb_ptx_in(t, 1), b = wb_ptx_in(t, 2), total = wb_ptx_in(t, 3);
   for (unsigned i = 0; i < count; i++) {
     wb_value left = element(t, a, i, 32 / count, t->type);
@@ -130,15 +129,15 @@ const wb_ptx_rule wb_ptx_integer_rules[] = {{"add", add, "us", PLAIN},
                                             {"mul", multiply, "us", PLAIN},
                                             {"mad", multiply, "us", ADDS},
                                             {"madc", multiply, "us", ADDS | CARRIES},
-                                            {"mul24", multiply, "us", OF_24_BITS},
-                                            {"mad24", multiply, "us", OF_24_BITS | ADDS},
+                                            {"mul24", multiply, "us32", OF_24_BITS},
+                                            {"mad24", multiply, "us32", OF_24_BITS | ADDS},
                                             {"min", extreme, "us", WB_IR_MIN_S},
                                             {"max", extreme, "us", WB_IR_MAX_S},
                                             {"neg", negate, "s", false},
                                             {"abs", negate, "s", true},
                                             {"sad", add_distance, "us", 0},
-                                            {"dp4a", dot_product, "us", 4},
-                                            {"dp2a", dot_product, "us", 2},
+                                            {"dp4a", dot_product, "us32", 4},
+                                            {"dp2a", dot_product, "us32", 2},
                                             {0}};
 
 /* A division can fail, so it must not run where its predicate is false. */

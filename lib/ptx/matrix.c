@@ -1,11 +1,7 @@
 /* ldmatrix, stmatrix, and the requests that the assembler makes of wmma's loads and stores. */
-#include "base/bits.h"
 #include "ptx/translator.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { ROW_BYTES = 16, FIRST_WITH_LDMATRIX = 75 };
+enum { ROW_BYTES = 16, TURING = 75, AMPERE = 80 };
 
 /* A fragment in memory: rows in a row-major one, else columns. */
 typedef struct fragment {
@@ -45,13 +41,19 @@ static bool move_matrices(wb_ptx_translator *t, unsigned first_op) {
   return true;
 }
 
+static bool is_before(const wb_ptx_translator *t, uint32_t capability) {
+  return t->module->capability && t->module->capability < capability;
+}
+
 static bool describe(const wb_ptx_translator *t, fragment *f) {
   const struct shape *shape = SHAPES;
   while (!wb_ptx_has(t, shape->name))
     if (++shape == SHAPES + WB_COUNT_OF(SHAPES)) return false;
   bool is_a = wb_ptx_has(t, "a"), is_b = wb_ptx_has(t, "b"), by_rows = wb_ptx_has(t, "row");
   uint32_t rows = is_b ? shape->k : shape->m, columns = is_a ? shape->k : shape->n;
-  bool favours_rows = is_a || (!is_b && shape->n <= shape->m * 2);
+  /* A wide accumulator is held transposed, except Turing's of integers. */
+  bool is_transposed = shape->n > shape->m && !(is_before(t, AMPERE) && wb_ptx_is_signed(t));
+  bool favours_rows = is_a || (!is_b && !is_transposed);
   *f = (fragment){.lines = by_rows ? rows : columns,
                   .line_bytes = (by_rows ? columns : rows) * t->type.bits / 8,
                   .element_bytes = t->type.bits / 8u,
@@ -77,9 +79,11 @@ static tile across(wb_ptx_translator *t, wb_op op, uint32_t width, uint32_t dept
   return (tile){op, width, line, lane_bits(t, 2, 3, width), 4 * depth, 8 * width, depth};
 }
 
-/* Up to four matrices of eight 16-byte rows. Their order makes no difference to the cost. */
+/* Up to four matrices of eight 16-byte rows, or two on Turing. Their order makes no difference to
+ * the cost. */
 static tile matrices(wb_ptx_translator *t, const fragment *f) {
   unsigned tall = f->lines >= 16, wide = f->line_bytes >= 2 * ROW_BYTES;
+  if (tall && is_before(t, AMPERE)) wide = 0;
   wb_value line = lane_bits(t, 0, 3 + tall, 1), byte = lane_bits(t, 3 + tall, wide, ROW_BYTES);
   return (tile){(wb_op)(WB_LDMATRIX_X1 + tall + wide), ROW_BYTES, line, byte, 8u << tall,
                 (uint32_t)ROW_BYTES << wide,           1};
@@ -117,16 +121,10 @@ static wb_value cover(wb_ptx_translator *t, const fragment *f, const tile *step,
   return loaded;
 }
 
-/* Volta lays fragments out in another way. */
-static bool is_before_turing(const wb_ptx_translator *t) {
-  const char *target = t->module->base.target;
-  return target && strtoul(target + strlen("sm_"), NULL, 10) < FIRST_WITH_LDMATRIX;
-}
-
 static bool move_fragment(wb_ptx_translator *t, unsigned op) {
   fragment f;
   wb_space space = wb_ptx_space(t);
-  if (!describe(t, &f) || is_before_turing(t)) {
+  if (!describe(t, &f) || is_before(t, TURING)) { /* Volta has other layouts */
     wb_ptx_opaque(t, space != WB_SPACE_GLOBAL);
     return true;
   }

@@ -66,7 +66,8 @@ wb_value wb_ptx_request(wb_ptx_translator *t, wb_op op, uint32_t width, wb_value
   wb_ir_site site = {.position = t->position,
                      .op = op,
                      .width = width,
-                     .is_volatile = wb_ptx_has(t, "volatile relaxed acquire release acq_rel mmio"),
+                     .is_volatile = t->module->is_debug ||
+                                    wb_ptx_has(t, "volatile relaxed acquire release acq_rel mmio"),
                      .reduces = wb_ptx_has(t, "add min max and or xor")};
   return wb_ir_access(&t->ir, &site, address);
 }

@@ -3,6 +3,7 @@
 #include "ptx/ptx.h"
 #include "ptx/syntax.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void declare(wb_ptx_module *module, wb_ptx_symbol *symbol) {
@@ -50,8 +51,11 @@ static void read_file(wb_ptx_module *module, wb_ptx_lexer *lexer) {
 static void read_target(wb_ptx_module *module, wb_ptx_lexer *lexer) {
   do {
     wb_position word = wb_ptx_word(lexer);
-    if (!strncmp(wb_ptx_text(&word), "sm_", 3))
-      module->base.target = wb_copy_text(module->context, wb_ptx_text(&word), word.length);
+    const char *text = wb_copy_text(module->context, wb_ptx_text(&word), word.length);
+    module->is_debug |= !strcmp(text, "debug");
+    if (strncmp(text, "sm_", 3)) continue;
+    module->base.target = text;
+    module->capability = (uint32_t)strtoul(text + 3, NULL, 10);
   } while (wb_ptx_accept(lexer, ","));
 }
 

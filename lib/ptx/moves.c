@@ -180,7 +180,7 @@ static bool test_space(wb_ptx_translator *t, unsigned variant) {
 
 const wb_ptx_rule wb_ptx_move_rules[] = {{"mov", move, NULL, 0},
                                          {"setp", set_predicate, "busf", 0},
-                                         {"set", set, "usf", 0},
+                                         {"set", set, "usf32", 0},
                                          {"selp", select_between, "busf", false},
                                          {"slct", select_between, "busf", true},
                                          {"cvt", convert, "usf", 0},

@@ -63,6 +63,8 @@ typedef struct wb_ptx_module {
   WB_LIST(wb_file *) sources;
   WB_LIST(wb_ptx_function *) kernels; /* as in `base` */
   wb_names exact_names, loose_names;  /* of kernels */
+  uint32_t capability;                /* of the target: 90 for sm_90a; 0 if there is none */
+  bool is_debug;                      /* the assembler will not optimise it */
   bool functions_name_memory, keeps_loops_rolled;
 } wb_ptx_module;
 

@@ -25,7 +25,9 @@ static bool applies(const wb_ptx_rule *rule, const wb_ptx_statement *statement) 
   if (strncmp(opcode, rule->name, length) || (opcode[length] && opcode[length] != '.'))
     return false;
   wb_ptx_type type = statement->types[0];
-  return !rule->kinds || (type.kind && type.bits <= 64 && strchr(rule->kinds, type.kind));
+  if (!rule->kinds) return true;
+  return type.kind && strchr(rule->kinds, type.kind) &&
+         (strchr(rule->kinds, '3') ? type.bits == 32 : type.bits <= 64);
 }
 
 static const wb_ptx_rule *find_rule(const wb_ptx_statement *statement, bool *is_pure) {

@@ -37,7 +37,9 @@ typedef bool wb_ptx_handler(wb_ptx_translator *t, unsigned variant);
 typedef struct wb_ptx_rule {
   const char *name; /* an opcode, with any number of its first modifiers */
   wb_ptx_handler *handler;
-  const char *kinds; /* of the types, up to 64 bits, that it applies to; NULL for any or none */
+  /* The kinds of type, up to 64 bits, that it applies to: only of 32 bits if "32" follows them.
+   * NULL for any type or none. */
+  const char *kinds;
   unsigned variant;
 } wb_ptx_rule;
 

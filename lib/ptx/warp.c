@@ -170,11 +170,11 @@ static bool do_nothing(wb_ptx_translator *t, unsigned variant) {
   return true;
 }
 
-const wb_ptx_rule wb_ptx_warp_rules[] = {{"shfl", shuffle, "b", 0},
-                                         {"vote", vote, "bp", 0},
-                                         {"activemask", active_mask, "b", 0},
+const wb_ptx_rule wb_ptx_warp_rules[] = {{"shfl", shuffle, "b32", 0},
+                                         {"vote", vote, "bp32", 0},
+                                         {"activemask", active_mask, "b32", 0},
                                          {"elect", elect, NULL, 0},
-                                         {"redux", combine_lanes, "bus", false},
+                                         {"redux", combine_lanes, "bus32", false},
                                          {"match.any", combine_lanes, "b", true},
                                          {"bar", barrier, NULL, 0},
                                          {"barrier", barrier, NULL, 0},
