@@ -56,8 +56,7 @@ END_TEST
 
 static const char *const UNMODELLED[] = {
     "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1}, %d1, %d1, 1, 1, 1, 0, 0;",
-    "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%d1, "
-    "{%r3, %r3}], [%r1];",
+    "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%d1, {%r3, %r3}], [%r1];",
     "mbarrier.init.shared.b64 [%r1], 32;",
     "ld.shared::cluster.u32 %r3, [%r1];",
     "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%r2], %r3, [%r1];",

@@ -125,11 +125,11 @@ static bool store(wb_ptx_translator *t, unsigned variant) {
   (void)variant;
   transfer x;
   if (!begin_transfer(t, 0, WB_STORE, &x)) return false;
+  if (x.type.kind == 's') x.type.kind = 'u'; /* the bytes are stored as they are */
   const wb_ptx_operand *data = wb_ptx_operand_at(t, 1);
   for (uint32_t i = 0; i < x.count; i++) {
     if (i < data->count && data->items[i].kind == WB_PTX_SINK) continue;
-    wb_value value = wb_ptx_read_part(
-        t, data, i, (wb_ptx_type){x.type.kind == 's' ? 'u' : x.type.kind, x.type.bits});
+    wb_value value = wb_ptx_read_part(t, data, i, x.type);
     wb_ir_store(&t->ir, x.access, element_address(t, &x, i), x.size, value, wb_ptx_label(t));
   }
   return true;

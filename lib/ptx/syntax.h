@@ -146,9 +146,9 @@ uint32_t wb_ptx_find(wb_ptx_module *module, const char *name);
 
 /* The C++ name without its parameters. Where template arguments cannot be read, `complete` becomes
  * false and the name stops before them. A name that is not mangled stays as it is. */
-const char *wb_ptx_demangle(wb_context *context, const char *name, bool *complete);
+const char *wb_ptx_demangle(wb_context *context, const char *mangled, bool *complete);
 /* The same for a variable, which loses the function around it. */
-const char *wb_ptx_variable_name(wb_context *context, const wb_position *name);
+const char *wb_ptx_variable_name(wb_context *context, const wb_position *at);
 
 /* launch_comment.c */
 

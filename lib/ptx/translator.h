@@ -122,7 +122,7 @@ bool wb_ptx_out_float(wb_ptx_translator *t, wb_value value);
 
 /* warp.c */
 
-wb_value wb_ptx_special(wb_ptx_translator *t, const wb_ptx_operand *operand, unsigned bits);
+wb_value wb_ptx_special(wb_ptx_translator *t, const wb_ptx_operand *name, unsigned bits);
 void wb_ptx_effect(wb_ptx_translator *t, wb_opcode opcode);
 
 /* memory.c */

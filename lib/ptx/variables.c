@@ -136,7 +136,7 @@ static void fill_in_memory(wb_ptx_translator *t, argument *whole) {
   const wb_ptx_symbol *symbol = whole->symbol;
   for (uint32_t offset = 0; offset < symbol->size; offset += whole->bytes[offset].size) {
     for (uint32_t size = WB_MIN(symbol->alignment, 8u); !whole->bytes[offset].value; size /= 2)
-      if (offset % size == 0 && size <= symbol->size - offset && is_free(whole, offset, size))
+      if (!(offset & (size - 1)) && size <= symbol->size - offset && is_free(whole, offset, size))
         add_scalar(t, whole, offset, size);
     wb_ir_store(&t->ir, 0, wb_ptx_with(t, WB_IR_ADD, symbol->home, offset),
                 whole->bytes[offset].size, whole->bytes[offset].value, 0);
