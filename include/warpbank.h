@@ -8,6 +8,7 @@
 
 #include "warpbank/analysis.h"
 #include "warpbank/builder.h"
+#include "warpbank/fix.h"
 #include "warpbank/model.h"
 #include "warpbank/occupancy.h"
 #include "warpbank/pattern.h"

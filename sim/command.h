@@ -19,6 +19,7 @@ typedef enum option_group {
   GROUP_TRACE = 1 << 4,
   GROUP_COMMON = 1 << 5,
   GROUP_OCCUPANCY = 1 << 6,
+  GROUP_FIX = 1 << 11,
   GROUP_GPU = 1 << 12,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
@@ -95,6 +96,7 @@ typedef struct verb {
 } verb;
 
 extern const verb analyze_verb, check_verb, trace_verb, archs_verb, occupancy_verb, verify_verb;
+extern const verb fix_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
 _Noreturn void fail_with(const wb_error *error);

@@ -32,6 +32,7 @@ void print_verb_help(const verb *verb) {
       {GROUP_SOURCE, "CUDA or PTX, from a file or from - (standard input)"},
       {GROUP_LAUNCH, "Launch"},
       {GROUP_GATE, "Gate"},
+      {GROUP_FIX, "Fixing"},
       {GROUP_TRACE, "Traces"},
       {GROUP_GPU, "Measuring"},
       {GROUP_OCCUPANCY, "Block and card"},

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&analyze_verb, &check_verb, &verify_verb,
+static const verb *const verbs[] = {&analyze_verb, &check_verb, &fix_verb,      &verify_verb,
                                     &trace_verb,   &archs_verb, &occupancy_verb};
 
 static const verb *find_verb(const char *name) {

@@ -25,27 +25,26 @@ static wb_status analyze_expressions(command *command, wb_options *options, wb_r
   return status;
 }
 
-static wb_status analyze_source(command *command, wb_options *options, wb_result **result,
-                                wb_error *error) {
-  wb_source source = describe_source(command, options);
-  return analyze_via(command, &source, options, result, error);
+wb_result *analyze_described(command *command, wb_source *source, wb_options *options) {
+  bool has_expression = option_value(command, OPTION_EXPRESSION);
+  require_one_kind_of_pattern(command, has_expression);
+  *options = (wb_options){.grid = option_shape(command, OPTION_GRID),
+                          .block = option_shape(command, OPTION_BLOCK),
+                          .keep_requests = command->verb->keeps_requests,
+                          .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
+  wb_result *result;
+  wb_error error;
+  if (!has_expression) *source = describe_source(command, options);
+  start_progress(command, options);
+  wb_status status = has_expression ? analyze_expressions(command, options, &result, &error)
+                                    : analyze_via(command, source, options, &result, &error);
+  end_progress(options);
+  if (status) fail_with(&error);
+  return result;
 }
 
 wb_result *analyze_pattern(command *command) {
-  bool has_expression = option_value(command, OPTION_EXPRESSION);
-  require_one_kind_of_pattern(command, has_expression);
-  wb_options options = {.grid = option_shape(command, OPTION_GRID),
-                        .block = option_shape(command, OPTION_BLOCK),
-                        .keep_requests = command->verb->keeps_requests,
-                        .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
-  wb_result *result;
-  wb_error error;
-  start_progress(command, &options);
-  wb_status status = has_expression ? analyze_expressions(command, &options, &result, &error)
-                                    : analyze_source(command, &options, &result, &error);
-  end_progress(&options);
-  if (status) fail_with(&error);
-  return result;
+  return analyze_described(command, &(wb_source){0}, &(wb_options){0});
 }
 
 /* The command again, less the options that a report gives for each launch. */

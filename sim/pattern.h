@@ -6,6 +6,8 @@
 
 /* pattern.c. The caller frees the result. */
 wb_result *analyze_pattern(command *command);
+/* The same, and gives what was analysed. For expressions, `source` is left as it is. */
+wb_result *analyze_described(command *command, wb_source *source, wb_options *options);
 /* Writes the result as JSON if --json was given, else with `as_text`. `gate` may be NULL. */
 wb_status report_result(command *command, const wb_result *result, const wb_gate *gate,
                         wb_status (*as_text)(const wb_result *, const wb_report *));

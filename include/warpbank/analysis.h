@@ -78,10 +78,20 @@ typedef struct wb_counted_request {
   uint64_t times;
 } wb_counted_request;
 
+/* The array that an access is to. What is not known is 0, as most is for PTX and expressions. */
+typedef struct wb_array {
+  wb_location location;   /* of its name, where it is declared */
+  uint32_t offset, bytes; /* in its memory */
+  uint32_t element_bytes, element_alignment;
+  uint32_t dimensions, row_length; /* the last dimension, if there are several */
+  bool dynamic;
+} wb_array;
+
 /* One access in the source, summed over its unrolled and inlined copies of one width. */
 typedef struct wb_site {
   wb_location location;
   const char *array;
+  wb_array storage;
   const char *text; /* the access as written; may be empty */
   wb_op op;
   uint32_t width;
@@ -123,6 +133,8 @@ typedef struct wb_launch {
   const char *kernel;
   wb_dim3 grid, block;
   uint32_t static_shared_bytes, dynamic_shared_bytes;
+  const wb_argument *arguments; /* the integer ones that are known, by name */
+  size_t argument_count;
   bool partial; /* block 0 alone, or with arguments unknown: see the WB_NOTE_MISSING notes */
   uint32_t other_blocks_max_ways; /* where the grid is unknown: a bound for the blocks not run */
   wb_tally totals[WB_KIND_COUNT];

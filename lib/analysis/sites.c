@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,12 +56,25 @@ static const char *text_of(wb_context *home, const wb_position *at) {
   return wb_copy_text(home, text, length);
 }
 
+static wb_array storage_of(wb_context *home, const wb_function *function, const wb_ir_site *site) {
+  const wb_object *object = &function->objects.items[site->object];
+  return (wb_array){.location = wb_location_of(home, &object->position),
+                    .offset = object->offset,
+                    .bytes = object->size,
+                    .element_bytes = site->element ? site->element : object->element_size,
+                    .element_alignment = object->element_alignment,
+                    .dimensions = object->dimensions,
+                    .row_length = object->row_length,
+                    .dynamic = object->dynamic};
+}
+
 static wb_site start_site(wb_context *home, const wb_function *function, const wb_ir_site *site) {
   const char *array = function->objects.items[site->object].name;
   return (wb_site){.location = wb_location_of(home, &site->position),
                    .array = array                          ? wb_copy_string(home, array)
                             : site->op == WB_LOAD_CONSTANT ? "constant"
                                                            : "shared",
+                   .storage = storage_of(home, function, site),
                    .text = text_of(home, &site->position),
                    .op = site->op,
                    .width = site->width,
@@ -155,6 +169,22 @@ static void sum_sites(wb_context *home, wb_launch *launch, const wb_notes *notes
       launch->totals[WB_SHARED_LOAD].exact = launch->totals[WB_SHARED_STORE].exact = false;
 }
 
+static void list_arguments(wb_context *home, const wb_function *function, const wb_run *run,
+                           wb_launch *launch) {
+  WB_LIST(wb_argument) known = {0};
+  WB_EACH (i, function->parameters) {
+    const wb_parameter *parameter = &function->parameters.items[i];
+    if (parameter->type > WB_PARAMETER_UNSIGNED || !run->arguments[i].known) continue;
+    uint64_t bits = run->arguments[i].value;
+    const char *value = parameter->type == WB_PARAMETER_SIGNED
+                            ? wb_format(home, "%" PRId64, wb_signed(bits, 8 * parameter->size))
+                            : wb_format(home, "%" PRIu64, bits);
+    WB_PUSH(home, known, (wb_argument){wb_copy_string(home, parameter->name), value, NULL, 0});
+  }
+  launch->arguments = known.items;
+  launch->argument_count = known.count;
+}
+
 void wb_describe_launch(wb_context *home, wb_context *scratch, const wb_program *program,
                         const wb_run *run, const wb_site_count *counts, wb_launch *launch,
                         wb_notes *notes) {
@@ -164,6 +194,7 @@ void wb_describe_launch(wb_context *home, wb_context *scratch, const wb_program 
                         .block = {run->block[0], run->block[1], run->block[2]},
                         .static_shared_bytes = function->static_shared_bytes,
                         .dynamic_shared_bytes = run->dynamic_bytes};
+  list_arguments(home, function, run, launch);
   WB_EACH (i, function->notes) add_note(home, notes, function->notes.items[i]);
   WB_LIST(copy) copies = {0};
   WB_EACH (i, program->sites) {

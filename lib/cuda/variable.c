@@ -113,16 +113,24 @@ static wb_operand read_single_initializer(wb_translator *t, const wb_type *type)
 
 static bool sees_initializer(const wb_translator *t) { return wb_is_any(t->at.token, "= ( {"); }
 
+static void record_shape(wb_translator *t, const wb_type *type, wb_object *object) {
+  for (; type->kind == WB_TYPE_ARRAY; type = type->base)
+    if (object->dimensions++) object->row_length = type->count;
+  object->element_size = wb_size_of(t, type);
+  object->element_alignment = wb_alignment_of(t, type);
+}
+
 static wb_value new_static(wb_translator *t, const wb_declarator *declarator, wb_space space) {
   const wb_type *type = declarator->type;
   bool is_dynamic = space == WB_SPACE_SHARED && declarator->flags & WB_IS_EXTERN;
-  return wb_ir_object(
-      &t->ir, &(wb_object){.name = declarator->name->name->text,
-                           .position = *wb_shown(t, &declarator->name->position),
-                           .space = space,
-                           .size = is_dynamic ? 0 : wb_size_of(t, type),
-                           .alignment = WB_MAX(declarator->alignment, wb_alignment_of(t, type)),
-                           .dynamic = is_dynamic});
+  wb_object object = {.name = declarator->name->name->text,
+                      .position = *wb_shown(t, &declarator->name->position),
+                      .space = space,
+                      .size = is_dynamic ? 0 : wb_size_of(t, type),
+                      .alignment = WB_MAX(declarator->alignment, wb_alignment_of(t, type)),
+                      .dynamic = is_dynamic};
+  if (space == WB_SPACE_SHARED) record_shape(t, type, &object);
+  return wb_ir_object(&t->ir, &object);
 }
 
 /* Works out a static object's first bytes, from `given` or else from the tokens. */

@@ -143,6 +143,7 @@ typedef struct wb_object {
   bool dynamic;           /* extern __shared__: its size comes with the launch */
   bool immutable;         /* a const local: never written after its initialiser */
   const uint8_t *initial; /* `size` bytes for constant and global objects, or NULL for unknown */
+  uint32_t element_size, element_alignment, dimensions, row_length; /* as in wb_array */
   /* Set by wb_ir_lay_out. */
   bool placed;
   uint32_t offset; /* in its space */
