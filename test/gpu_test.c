@@ -99,6 +99,7 @@ START_TEST(says_why_it_cannot_time_a_request) {
                {strided(WB_CP_ASYNC_CA, 16, 0, 16), "global memory"},
                {strided(WB_ATOMIC_LOOP, 4, 0, 4), "retries"},
                {strided(WB_LOAD_CONSTANT, 4, 0, 512), "constant cache"},
+               {strided(WB_ATOMIC_CAS, 2, 0, 4), "retries"},
                {idle, "no lane"},
                {part, "whole warp"}};
   wb_gpu *gpu = open_gpu();

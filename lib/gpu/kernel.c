@@ -5,8 +5,8 @@
 
 enum { UNROLL = 8 };
 
-/* An instruction takes its address from `at` and its data from `lane`, `wide` or `quad`, and leaves
- * `results` words in x0 to x3. */
+/* An instruction takes its address from `at` and its data from `lane`, `thread` or `wide`, and
+ * leaves `results` words in x0 to x3. */
 typedef struct instruction {
   wb_op op;
   uint32_t width, results;
@@ -16,9 +16,6 @@ typedef struct instruction {
 #define LDMATRIX "ldmatrix.sync.aligned.m8n8.shared.b16"
 #define STMATRIX "stmatrix.sync.aligned.m8n8.shared.b16"
 #define SPLIT_WIDE "; mov.b64 {x0, x1}, got"
-#define WITH_QUAD(atomic)                                                                          \
-  "{ .reg .b128 quad, old; .reg .b64 high; mov.b128 quad, {wide, wide}; " atomic                   \
-  "; mov.b128 {got, high}, old; mov.b64 {x2, x3}, high; } mov.b64 {x0, x1}, got"
 
 static const instruction instructions[] = {
     {WB_LOAD, 1, 1, "ld.volatile.shared.u8 x0, [at]"},
@@ -39,10 +36,12 @@ static const instruction instructions[] = {
     {WB_STMATRIX_X4, 16, 0, STMATRIX ".x4 [at], {lane, thread, lane, thread}"},
     {WB_ATOMIC, 4, 1, "atom.shared.add.u32 x0, [at], lane"},
     {WB_ATOMIC, 8, 2, "atom.shared.exch.b64 got, [at], wide" SPLIT_WIDE},
-    {WB_ATOMIC, 16, 4, WITH_QUAD("atom.shared.exch.b128 old, [at], quad")},
+    {WB_ATOMIC, 16, 4,
+     "{ .reg .b128 quad; .reg .b64 high; mov.b128 quad, {wide, wide}; "
+     "atom.shared.exch.b128 quad, [at], quad; mov.b128 {got, high}, quad; "
+     "mov.b64 {x2, x3}, high; } mov.b64 {x0, x1}, got"},
     {WB_ATOMIC_CAS, 4, 1, "atom.shared.cas.b32 x0, [at], lane, thread"},
     {WB_ATOMIC_CAS, 8, 2, "atom.shared.cas.b64 got, [at], wide, wide" SPLIT_WIDE},
-    {WB_ATOMIC_CAS, 16, 4, WITH_QUAD("atom.shared.cas.b128 old, [at], quad, quad")},
     {WB_ATOMIC_INC1, 4, 0, "red.shared.add.u32 [at], 1"},
     {WB_LOAD_CONSTANT, 1, 1, "ld.const.u8 x0, [at]"},
     {WB_LOAD_CONSTANT, 2, 1, "ld.const.u16 x0, [at]"},
@@ -59,6 +58,7 @@ static const instruction *find_instruction(wb_op op, uint32_t width) {
 
 const char *wb_kernel_obstacle(wb_op op, uint32_t width) {
   if (find_instruction(op, width)) return NULL;
+  if (op == WB_ATOMIC_CAS && width == 16) return "more than the banks sets its time";
   return wb_op_kind(op) == WB_SHARED_ATOMIC ? "other warps set the retries of its loop"
                                             : "global memory sets its time";
 }
@@ -95,7 +95,8 @@ static void write_heading(char *text, uint32_t capability, const instruction *x)
                                    : ".extern .shared .align 1024 .b8 memory[]");
 }
 
-/* Blocks take the requests in turn, and run each for three spans. */
+/* Blocks take the requests in turn, and run each for three spans. A barrier after the clock is read
+ * keeps other warps from starting early, which would make a span too short. */
 static void write_opening(char *text) {
   append(text,
          ".visible .entry " WB_KERNEL_NAME "(.param .u64 p_requests, .param .u64 p_spans,\n"
@@ -133,6 +134,7 @@ static void write_opening(char *text) {
          "  max.u32 trips, trips, 2;\n"
          "  bar.sync 0;\n"
          "  mov.u64 start, %%clock64;\n"
+         "  bar.sync 0;\n"
          "  @idle bra REJOIN;\n"
          "TRIP:\n"
          "  .pragma \"nounroll\";\n",

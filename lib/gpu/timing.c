@@ -16,9 +16,9 @@ typedef struct shape {
   size_t index;
 } shape;
 
-/* The two shortest runs of a span. Other work can only lengthen one. */
+/* The shortest runs of a span, in order. Other work can only lengthen one. */
 typedef struct shortest {
-  uint32_t best, next;
+  uint32_t runs[FEWEST_ROUNDS];
 } shortest;
 
 typedef struct trial {
@@ -86,25 +86,33 @@ static void add_to_batch(batch *batch, const wb_request *request, size_t index) 
   for (uint32_t lane = 0, lanes = lanes_of(request); lane < 32; lane++)
     if (!(lanes >> lane & 1)) copy->address[lane] = 0;
   if (wb_matrix_lanes((wb_op)request->op)) copy->mask = UINT32_MAX;
-  const shortest none = {UINT32_MAX, UINT32_MAX};
+  const shortest none = {{UINT32_MAX, UINT32_MAX, UINT32_MAX}};
   batch->trials[batch->count++] = (trial){index, none, none};
 }
 
 static void note_span(shortest *span, uint32_t cycles) {
-  if (cycles < span->best)
-    *span = (shortest){cycles, span->best};
-  else if (cycles < span->next)
-    span->next = cycles;
+  for (int i = 0; i < FEWEST_ROUNDS; i++) {
+    if (cycles >= span->runs[i]) continue;
+    uint32_t displaced = span->runs[i];
+    span->runs[i] = cycles;
+    cycles = displaced;
+  }
 }
+
+/* The second shortest, so that one lucky run does not count. */
+static double length_of(shortest span) { return span.runs[1]; }
 
 /* A quarter of what a comparison allows. */
 static double jitter(double cycles) { return 0.01 * cycles + 0.05 * SPAN_REQUESTS; }
 
-static bool repeats(shortest span) { return span.next - span.best <= jitter(span.best); }
+static bool repeats(shortest span) {
+  double length = length_of(span), below = length - span.runs[0], above = span.runs[2] - length;
+  return below <= jitter(length) || (above <= jitter(length) && below <= 4 * jitter(length));
+}
 
 /* Undisturbed, the long span is twice the short one, less their common overhead. */
 static bool is_steady(const trial *trial) {
-  double once = trial->once.best, twice = trial->twice.best;
+  double once = length_of(trial->once), twice = length_of(trial->twice);
   return repeats(trial->once) && repeats(trial->twice) && twice >= 1.5 * once &&
          twice <= 2 * once + 4 * jitter(once);
 }
@@ -117,7 +125,8 @@ static void settle(batch *batch, int round, wb_gpu_timing *timings) {
     note_span(&trial->once, batch->spans[i].once);
     note_span(&trial->twice, batch->spans[i].twice);
     if (round >= FEWEST_ROUNDS && is_steady(trial)) {
-      timings[trial->index].cycles = (double)(trial->twice.best - trial->once.best) / SPAN_REQUESTS;
+      timings[trial->index].cycles =
+          (length_of(trial->twice) - length_of(trial->once)) / SPAN_REQUESTS;
     } else if (round == MOST_ROUNDS) {
       timings[trial->index].unsteady = true;
     } else {

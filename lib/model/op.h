@@ -27,13 +27,13 @@ static const wb_op_row wb_op_rows[WB_OP_COUNT] = {
   {"stmatrix.x1",  WB_HAS_STMATRIX, 24, 16,             WB_SHARED_STORE,  1, true,  16},
   {"stmatrix.x2",  WB_HAS_STMATRIX, 16, 16,             WB_SHARED_STORE,  1, true,  16},
   {"stmatrix.x4",  WB_HAS_STMATRIX,  0, 16,             WB_SHARED_STORE,  1, true,  16},
-  {"atom.add",     0,                0, 4 | 8 | 16,     WB_SHARED_ATOMIC, 1, false, 4 | 8},
-  {"atom.cas",     0,                0, 2 | 4 | 8 | 16, WB_SHARED_ATOMIC, 2, false, 4 | 8},
+  {"atom.add",     0,                0, 4 | 8 | 16,     WB_SHARED_ATOMIC, 1, false, 4 | 8 | 16},
+  {"atom.cas",     0,                0, 2 | 4 | 8 | 16, WB_SHARED_ATOMIC, 2, false, 4 | 8 | 16},
   {"atom.inc1",    0,                0, 4,              WB_SHARED_ATOMIC, 1, false, 4},
   {"atom.loop",    0,                0, WB_ANY_WIDTH,   WB_SHARED_ATOMIC, 2, false, 0},
   {"cp.async.ca",  WB_HAS_CP_ASYNC,  0, 4 | 8 | 16,     WB_SHARED_STORE,  1, false, 4 | 8 | 16},
   {"cp.async.cg",  WB_HAS_CP_ASYNC,  0, 16,             WB_SHARED_STORE,  1, false, 0},
-  {"ld.const",     0,                0, WB_ANY_WIDTH,   WB_CONSTANT_LOAD, 1, true,  1 | 2 | 4},
+  {"ld.const",     0,                0, WB_ANY_WIDTH,   WB_CONSTANT_LOAD, 1, true,  WB_ANY_WIDTH},
 };
 /* clang-format on */
 

@@ -27,7 +27,9 @@ typedef struct wb_rule {
   uint16_t turns, pass_cycles;
   uint16_t least_cycles; /* the groups that take a turn even when idle */
   uint16_t extra;        /* passes that the worst case adds */
-  bool merges, pairs, one_broadcast, retries;
+  bool merges, pairs, one_broadcast;
+  bool retries; /* a loop in which all pending lanes try in each round */
+  bool spins;   /* one in which a lane of each bank does */
   uint8_t evidence;
 } wb_rule;
 
@@ -82,7 +84,8 @@ WB_INLINE void wb_rule_for_constant(const wb_arch *arch, wb_rule *rule) {
   rule->last = arch->constant_bytes - rule->width;
   rule->banks = 1;
   rule->group_lanes = arch->group_lanes;
-  rule->parts = (uint16_t)((rule->width + 3) / 4);
+  rule->parts =
+      (uint16_t)(arch->features & WB_SPLITS_WIDE ? (rule->width + 3) / 4 : (rule->width + 7) / 8);
   rule->pass_cycles = 2;
   if (rule->evidence == WB_INFERRED && rule->width <= 4) rule->evidence = WB_DOCUMENTED;
 }
@@ -107,7 +110,8 @@ WB_INLINE void wb_rule_for_shared(const wb_arch *arch, uint32_t op, wb_rule *rul
   rule->extra = features & WB_EXTRA_PASS_16 && width == 16;
   rule->merges |= op == WB_ATOMIC_INC1 && features & WB_MERGES_INCREMENTS;
   rule->pairs = features & WB_PAIRS_LANES && op == WB_LOAD && rule->group_lanes < arch->group_lanes;
-  rule->retries = op == WB_ATOMIC_LOOP;
+  rule->retries = op == WB_ATOMIC_LOOP && width < 4;
+  rule->spins = op == WB_ATOMIC_LOOP && width >= 4;
   if (op <= WB_STORE && width <= arch->evidence_bytes) rule->evidence = arch->evidence;
   if (!(features & WB_ONE_BROADCAST)) return;
   rule->one_broadcast = op == WB_LOAD;
@@ -155,8 +159,13 @@ WB_INLINE wb_cost wb_rule_cost(const wb_rule *rule, wb_passes best, wb_passes wo
   uint16_t busy = worst.groups != 0, extra = (uint16_t)(rule->extra & busy);
   /* At worst, each round of a retry loop finishes one lane of a bank. */
   uint16_t rounds = (uint16_t)((uint16_t)(worst.most - 1) * rule->retries + 1);
-  uint16_t sum = (uint16_t)(worst.sum * (rounds + 1)) / 2;
-  uint16_t excess = (uint16_t)((worst.sum - worst.groups) * (rounds + 1 - rule->retries)) / 2;
+  /* At worst, a spinning group fails for as long as each group before it is changing its words. */
+  uint16_t failures =
+      (uint16_t)((uint16_t)(worst.groups * (worst.groups - 1)) / 2 * worst.most * rule->spins);
+  uint16_t sum = (uint16_t)((uint16_t)(worst.sum * (rounds + 1)) / 2 + failures);
+  uint16_t excess =
+      (uint16_t)((uint16_t)((worst.sum - worst.groups) * (rounds + 1 - rule->retries)) / 2 +
+                 failures);
   uint16_t turns = (uint16_t)(sum * rule->parts + extra);
   uint16_t least = (uint16_t)(rule->least_cycles * (2 * busy - (busy & worst.doubled))) / 2;
   return (wb_cost){.wavefronts = (uint16_t)(turns * rule->turns),

@@ -154,10 +154,18 @@ static wb_cost cost_of(const wb_arch *arch, const wb_request *r, totals best, to
                    .ways_min = (uint16_t)best.most};
 }
 
+static totals with_retries(totals t, unsigned width, unsigned parts) {
+  if (width < 4) return (totals){t.sum * (t.most + 1) / 2, t.excess * t.most / 2, t.most};
+  unsigned failures = 0;
+  for (unsigned before = 0; before < (t.sum - t.excess) / parts; before++)
+    failures += before * t.most * parts;
+  return (totals){t.sum + failures, t.excess + failures, t.most};
+}
+
 wb_cost oracle_cost(const wb_arch *arch, const wb_request *r) {
   unsigned used = is_matrix(r->op) ? 8u << (r->op - WB_LDMATRIX_X1) % 3 : 32, bytes = r->width;
   if (r->op == WB_LOAD_CONSTANT)
-    bytes = smaller(bytes, 4);
+    bytes = smaller(bytes, arch->features & WB_SPLITS_WIDE ? 4 : 8);
   else if (arch->features & WB_SPLITS_WIDE)
     bytes = smaller(bytes, arch->bank_bytes);
   unsigned size = smaller(group_size(arch, r, bytes), used);
@@ -169,8 +177,7 @@ wb_cost oracle_cost(const wb_arch *arch, const wb_request *r) {
       add(&best, passes.best);
       add(&worst, passes.worst);
     }
-  if (r->op == WB_ATOMIC_LOOP)
-    worst = (totals){worst.sum * (worst.most + 1) / 2, worst.excess * worst.most / 2, worst.most};
+  if (r->op == WB_ATOMIC_LOOP) worst = with_retries(worst, r->width, r->width / bytes);
   return cost_of(arch, r, best, worst, used / larger(size, 1));
 }
 
