@@ -112,9 +112,12 @@ static const struct example {
     {"sm_80", WB_LOAD_CONSTANT, 4, 0, 1, 1, 0, 2, 1, WB_DOCUMENTED},
     {"sm_90", WB_LOAD, 16, 16, 4, 4, 0, 4, 1, WB_MEASURED},
     {"sm_90", WB_CP_ASYNC_CG, 16, 32, 8, 8, 4, 8, 2, WB_INFERRED},
-    {"sm_90", WB_LOAD_CONSTANT, 8, 8, 64, 64, 62, 128, 32, WB_INFERRED},
+    {"sm_90", WB_LOAD_CONSTANT, 8, 8, 32, 32, 31, 64, 32, WB_MEASURED},
+    {"sm_90", WB_LOAD_CONSTANT, 16, 16, 64, 64, 62, 128, 32, WB_MEASURED},
     {"sm_90", WB_ATOMIC_LOOP, 4, 4, 2, 2, 0, 2, 1, WB_INFERRED},
-    {"sm_90", WB_ATOMIC_LOOP, 4, 0, 64, 1056, 496, 1056, 32, WB_INFERRED},
+    {"sm_90", WB_ATOMIC_LOOP, 4, 0, 64, 64, 31, 64, 32, WB_INFERRED},
+    {"sm_90", WB_ATOMIC_LOOP, 8, 0, 64, 96, 46, 96, 16, WB_INFERRED},
+    {"sm_90", WB_ATOMIC_LOOP, 2, 0, 64, 1056, 496, 1056, 32, WB_INFERRED},
 };
 
 START_TEST(worked_examples) {

@@ -152,12 +152,14 @@ static void write_request(char *text, const instruction *x) {
   for (unsigned i = 0; i < x->results; i++) append(text, "  xor.b32 sum, sum, x%u;\n", i);
 }
 
-/* The store that depends on `sum` makes each warp wait for its loads before the barrier. */
-static void write_closing(char *text) {
+/* Each warp waits for its requests before the barrier: for loads, by a store that depends on them,
+ * and for stores, by a load that follows them down the pipe. */
+static void write_closing(char *text, const instruction *x) {
   append(text, "  sub.u32 trips, trips, 1;\n"
                "  setp.ne.u32 p, trips, 0;\n"
-               "  @p bra TRIP;\n"
-               "REJOIN:\n"
+               "  @p bra TRIP;\n");
+  if (!x->results) append(text, "  ld.volatile.shared.u32 sum, [base];\n");
+  append(text, "REJOIN:\n"
                "  setp.eq.u32 p, sum, 0x9e3779b9;\n"
                "  mad.wide.u32 in, span, 4, out;\n"
                "  @p st.global.u32 [out + 12], sum;\n"
@@ -182,5 +184,5 @@ void wb_kernel_write(uint32_t capability, wb_op op, uint32_t width, char text[WB
   write_heading(text, capability, x);
   write_opening(text);
   for (int i = 0; i < UNROLL; i++) write_request(text, x);
-  write_closing(text);
+  write_closing(text, x);
 }

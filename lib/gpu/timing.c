@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A row is the longest turn of any generation's banks. */
-enum { ROW_BYTES = 256, FEWEST_ROUNDS = 3, MOST_ROUNDS = 24 };
+enum { ROW_BYTES = 256, AGREEING_RUNS = 3, MOST_ROUNDS = 24 };
 enum { SPAN_REQUESTS = WB_KERNEL_WARPS * WB_REPEATS };
 
 /* A request, moved down to the first row and with 0 for each idle lane. */
@@ -16,14 +16,10 @@ typedef struct shape {
   size_t index;
 } shape;
 
-/* The shortest runs of a span, in order. Other work can only lengthen one. */
-typedef struct shortest {
-  uint32_t runs[FEWEST_ROUNDS];
-} shortest;
-
+/* A request's spans so far, shortest first. */
 typedef struct trial {
   size_t index;
-  shortest once, twice;
+  uint32_t once[MOST_ROUNDS], twice[MOST_ROUNDS];
 } trial;
 
 /* Requests of one operation and width, as the kernel takes them. */
@@ -86,35 +82,26 @@ static void add_to_batch(batch *batch, const wb_request *request, size_t index) 
   for (uint32_t lane = 0, lanes = lanes_of(request); lane < 32; lane++)
     if (!(lanes >> lane & 1)) copy->address[lane] = 0;
   if (wb_matrix_lanes((wb_op)request->op)) copy->mask = UINT32_MAX;
-  const shortest none = {{UINT32_MAX, UINT32_MAX, UINT32_MAX}};
-  batch->trials[batch->count++] = (trial){index, none, none};
+  batch->trials[batch->count++].index = index;
 }
-
-static void note_span(shortest *span, uint32_t cycles) {
-  for (int i = 0; i < FEWEST_ROUNDS; i++) {
-    if (cycles >= span->runs[i]) continue;
-    uint32_t displaced = span->runs[i];
-    span->runs[i] = cycles;
-    cycles = displaced;
-  }
-}
-
-/* The second shortest, so that one lucky run does not count. */
-static double length_of(shortest span) { return span.runs[1]; }
 
 /* A quarter of what a comparison allows. */
 static double jitter(double cycles) { return 0.01 * cycles + 0.05 * SPAN_REQUESTS; }
 
-static bool repeats(shortest span) {
-  double length = length_of(span), below = length - span.runs[0], above = span.runs[2] - length;
-  return below <= jitter(length) || (above <= jitter(length) && below <= 4 * jitter(length));
+/* Adds the latest of `count` runs, and returns the shortest length that enough of them agree on, or
+ * 0. Other work only lengthens a span, so runs far above the shortest do not count. */
+static double steady_length(uint32_t *runs, int count, uint32_t latest) {
+  int at = count - 1;
+  for (; at > 0 && runs[at - 1] > latest; at--) runs[at] = runs[at - 1];
+  runs[at] = latest;
+  for (int i = 0; i + AGREEING_RUNS <= count && runs[i] <= 1.5 * runs[0]; i++)
+    if (runs[i + AGREEING_RUNS - 1] - runs[i] <= jitter(runs[i])) return runs[i + 1];
+  return 0;
 }
 
 /* Undisturbed, the long span is twice the short one, less their common overhead. */
-static bool is_steady(const trial *trial) {
-  double once = length_of(trial->once), twice = length_of(trial->twice);
-  return repeats(trial->once) && repeats(trial->twice) && twice >= 1.5 * once &&
-         twice <= 2 * once + 4 * jitter(once);
+static bool fit_together(double once, double twice) {
+  return once > 0 && twice >= 1.5 * once && twice <= 2 * once + 4 * jitter(once);
 }
 
 /* Takes the round's spans, and keeps in the batch only the requests that need another. */
@@ -122,11 +109,10 @@ static void settle(batch *batch, int round, wb_gpu_timing *timings) {
   uint32_t kept = 0;
   for (uint32_t i = 0; i < batch->count; i++) {
     trial *trial = &batch->trials[i];
-    note_span(&trial->once, batch->spans[i].once);
-    note_span(&trial->twice, batch->spans[i].twice);
-    if (round >= FEWEST_ROUNDS && is_steady(trial)) {
-      timings[trial->index].cycles =
-          (length_of(trial->twice) - length_of(trial->once)) / SPAN_REQUESTS;
+    double once = steady_length(trial->once, round, batch->spans[i].once);
+    double twice = steady_length(trial->twice, round, batch->spans[i].twice);
+    if (fit_together(once, twice)) {
+      timings[trial->index].cycles = (twice - once) / SPAN_REQUESTS;
     } else if (round == MOST_ROUNDS) {
       timings[trial->index].unsteady = true;
     } else {
