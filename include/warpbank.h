@@ -12,6 +12,7 @@
 #include "warpbank/model.h"
 #include "warpbank/occupancy.h"
 #include "warpbank/pattern.h"
+#include "warpbank/prove.h"
 #include "warpbank/report.h"
 #include "warpbank/status.h"
 #include "warpbank/trace.h"

@@ -75,7 +75,7 @@ static void bind(binding_job *job, uint32_t index, const wb_argument *argument) 
 /* A struct's members share its position, so they go only by name. */
 static bool is_whole(const wb_parameter *parameter) { return !strpbrk(parameter->name, ".[+"); }
 
-static bool is_meant(const wb_parameter *parameter, const char *name) {
+bool wb_names_parameter(const wb_parameter *parameter, const char *name) {
   if (!*name || name[strspn(name, "0123456789")]) return !strcmp(parameter->name, name);
   return is_whole(parameter) && strtoul(name, NULL, 10) == parameter->position;
 }
@@ -94,7 +94,7 @@ wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_laun
       bind(&job, index, &(wb_argument){.value = stated->arguments[parameter->position]});
     job.at = NULL;
     for (size_t i = 0; i < options->argument_count; i++) {
-      if (!is_meant(parameter, options->arguments[i].name)) continue;
+      if (!wb_names_parameter(parameter, options->arguments[i].name)) continue;
       bind(&job, index, &options->arguments[i]);
       used[i] = true;
     }

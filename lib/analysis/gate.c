@@ -1,5 +1,5 @@
 /* Whether a result keeps a limit on ways. */
-#include "warpbank/analysis.h"
+#include "analysis/launch.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static bool is_allowed(const wb_gate *gate, const char *instruction) {
   return false;
 }
 
-static bool leaves_something_out(const wb_launch *launch, const wb_gate *gate) {
+bool wb_leaves_something_out(const wb_launch *launch, const wb_gate *gate) {
   for (size_t i = 0; i < launch->note_count; i++) {
     const wb_note *note = &launch->notes[i];
     if (note->kind == WB_NOTE_UNKNOWN_SPACE ||
@@ -33,6 +33,6 @@ wb_verdict wb_result_check(const wb_result *result, const wb_gate *gate) {
   }
   for (size_t i = 0; i < result->launch_count; i++)
     undecided |= result->launches[i].other_blocks_max_ways > limit ||
-                 leaves_something_out(&result->launches[i], gate);
+                 wb_leaves_something_out(&result->launches[i], gate);
   return undecided || !any_request ? WB_UNDECIDED : WB_PASS;
 }

@@ -16,6 +16,8 @@ typedef struct wb_arguments {
   bool *has_contents;
 } wb_arguments;
 
+/* By its name or its position. */
+bool wb_names_parameter(const wb_parameter *parameter, const char *name);
 /* The options' arguments go over those of `stated`. Sets `used[i]` if the options' i-th fits. */
 wb_arguments wb_bind_arguments(const wb_function *function, const wb_stated_launch *stated,
                                const wb_options *options, bool *used);
@@ -33,6 +35,10 @@ void wb_describe_launch(wb_context *home, wb_context *scratch, const wb_program 
                         wb_notes *notes);
 /* Sums the launches. */
 void wb_finish_result(wb_context *home, wb_result *result, const wb_arch *arch);
+
+/* gate.c: whether the launch has accesses that were not counted, and that the gate does not excuse.
+ */
+bool wb_leaves_something_out(const wb_launch *launch, const wb_gate *gate);
 
 /* cause.c: in words, and where. */
 const char *wb_explain_cause(wb_context *home, const wb_program *program, wb_cause cause,

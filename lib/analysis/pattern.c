@@ -5,10 +5,6 @@
 #include "cuda/cuda.h"
 #include "ir/passes.h"
 
-struct wb_pattern {
-  const wb_program *program;
-};
-
 typedef struct recipe {
   wb_function *(*build)(wb_context *, const void *);
   const void *argument;

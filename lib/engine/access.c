@@ -119,6 +119,8 @@ static void count_vague(const access *a, const wb_request *request, const wb_que
     memory.first = WB_MAX(memory.first, site->offset);
     memory.end = WB_MIN(memory.end, site->offset + site->largest + site->ir.width);
   }
+  if (!unknown && machine->run->ways_to_bound)
+    memory = (extent){0, machine->run->arch->shared_bytes_per_block};
   if (site->ir.used)
     memory = (extent){memory.first & (0 - site->ir.width),
                       (uint32_t)wb_round_up(memory.end, site->ir.width)};
@@ -146,8 +148,10 @@ static void make_request(access *a, const uint32_t *operand, uint32_t beyond) {
   wb_request *request = &machine->requests[machine->queued];
   uint32_t outside =
       machine->program->kernels->addresses(request->address, operand, bounds->rule) | beyond;
-  outside = (bounds->nothing_fits ? UINT32_MAX : outside & ~facts->unknown) & a->lanes.mask &
-            bounds->lanes;
+  bool by_banks = machine->run->ways_to_bound && !(facts->unknown & a->lanes.mask);
+  outside = by_banks ? 0
+                     : (bounds->nothing_fits ? UINT32_MAX : outside & ~facts->unknown) &
+                           a->lanes.mask & bounds->lanes;
   if (outside & a->lanes.sure) refuse_outside(a, wb_trailing_zeros(outside & a->lanes.sure));
   /* In a valid program, a lane that would be out of bounds is not active. */
   a->lanes.mask &= bounds->lanes & ~outside;
@@ -155,10 +159,14 @@ static void make_request(access *a, const uint32_t *operand, uint32_t beyond) {
   uint32_t unknown = facts->unknown & a->lanes.mask;
   if (outside | unknown || machine->distinct) wb_pin(machine, facts->sloped);
   if (!a->lanes.mask) return;
-  if (facts->sloped & machine->live) follow_slopes(a, &bounds->rule, operand);
+
   request->mask = a->lanes.mask;
   request->op = (uint8_t)site_of(a)->ir.op;
   request->width = (uint8_t)site_of(a)->ir.width;
+  if (by_banks)
+    wb_keep_only_banks(machine, a->warp, a->step->a, bounds->rule.scale, request);
+  else if (facts->sloped & machine->live)
+    follow_slopes(a, &bounds->rule, operand);
   if (machine->distinct && !unknown) wb_distinct_add(machine, a->site, request);
   const uint32_t *block = machine->block_index;
   wb_queued *where = &machine->queue[machine->queued];

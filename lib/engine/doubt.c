@@ -92,6 +92,29 @@ static void spread_bitwise(wb_machine *machine, wb_warp *warp, const wb_step *st
   result->zeros = (uint8_t)WB_MAX(result->zeros, wb_trailing_zeros(kept));
 }
 
+static uint32_t zeros_in(const wb_warp *warp, uint32_t slot, unsigned bits, uint32_t lanes) {
+  uint64_t any = (uint64_t)1 << zeros_of(&warp->facts[slot], lanes);
+  WB_EACH_LANE (lane, lanes) any |= wb_lane(warp, slot, bits, lane);
+  return wb_trailing_zeros(any);
+}
+
+/* The low bits that a product or a shift still knows. Following them pins the operands, which is
+ * worth it only to a proof. */
+static uint32_t zeros_left(wb_machine *machine, const wb_warp *warp, const wb_step *step,
+                           uint32_t lanes) {
+  const wb_instruction *count =
+      wb_ir_at(machine->program->function, wb_instruction_of(machine, step)->b);
+  uint32_t a = zeros_of(&warp->facts[step->a], lanes), b = zeros_of(&warp->facts[step->b], lanes);
+  bool shifts = (step->opcode == WB_IR_SHR_U || step->opcode == WB_IR_SHR_S) &&
+                count->opcode == WB_IR_CONSTANT;
+  if (!machine->run->ways_to_bound || !(shifts || step->opcode == WB_IR_MUL)) return 0;
+  wb_pin(machine, warp->facts[step->a].sloped | warp->facts[step->b].sloped);
+  if (shifts) return count->immediate < a ? a - (uint32_t)count->immediate : 0;
+  uint32_t zeros = WB_MIN(a + zeros_in(warp, step->b, step->bits, lanes),
+                          b + zeros_in(warp, step->a, step->bits, lanes));
+  return WB_MIN(zeros, (uint32_t)MOST_ZEROS);
+}
+
 uint32_t wb_spread_doubt(wb_machine *machine, wb_warp *warp, const wb_step *step) {
   const wb_facts *a = &warp->facts[step->a], *b = &warp->facts[step->b];
   uint32_t unknown = (a->unknown | b->unknown) & warp->lanes.mask;
@@ -106,7 +129,7 @@ uint32_t wb_spread_doubt(wb_machine *machine, wb_warp *warp, const wb_step *step
   if (step->opcode >= WB_IR_AND && step->opcode <= WB_IR_XOR)
     spread_bitwise(machine, warp, step, result);
   else
-    result->zeros = 0;
+    result->zeros = (uint8_t)zeros_left(machine, warp, step, unknown);
   WB_EACH_LANE (lane, result->unknown)
     wb_set_lane(warp, step->result, step->bits, lane,
                 wb_lane(warp, step->result, step->bits, lane) & wb_low_bits(result->zeros));

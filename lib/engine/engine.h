@@ -16,6 +16,17 @@ typedef struct wb_contents {
   bool zeros;
 } wb_contents;
 
+/* A leaf that stands for first + step * i, in place of the value that the launch would give it. If
+ * `axis` is 0, 1 or 2, i runs along that axis of `grid`; else it is unknown, and `step` is a power
+ * of two or 0. */
+typedef struct wb_variable {
+  wb_value leaf;
+  uint32_t slot, axis;
+  uint64_t first, step;
+} wb_variable;
+
+enum { WB_NO_AXIS = 3 };
+
 typedef struct wb_run {
   const wb_arch *arch;
   const wb_options *options; /* for the work limit, progress and no_shortcuts */
@@ -26,6 +37,13 @@ typedef struct wb_run {
   bool unknown_grid;           /* gridDim is not known */
   bool unknown_block;          /* nor is blockIdx: the counts bound those of any one block */
   bool totals_only;            /* leave out `bytes_wanted` and `excessive` */
+  /* For proofs. Variables take the place of any block index that the program reads. */
+  const wb_variable *variables;
+  uint32_t variable_count;
+  /* If not 0, only `max_ways` is wanted, as a bound that holds if all addresses are in bounds, and
+   * the run stops once that passes this figure. */
+  uint32_t ways_to_bound;
+  uint64_t *work_done; /* if set, kept about up to date */
 } wb_run;
 
 /* Why a value is unknown: the instruction where that began, and what happened there. */

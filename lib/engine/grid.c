@@ -56,7 +56,7 @@ static uint64_t run_box(covering *c, box whole) {
   for (uint32_t axis = 0; axis < 3; axis++) {
     /* An axis that the kernel never reads costs nothing to share. */
     bool unread = !machine->program->input_slots[WB_INPUT_BLOCK + axis] &&
-                  !machine->run->options->no_shortcuts;
+                  !machine->run->options->no_shortcuts && !machine->run->ways_to_bound;
     machine->unread |= (uint32_t)unread << axis;
     machine->block_index[axis] = whole.first[axis];
     machine->extent[axis] = shares || unread ? whole.size[axis] : 1;
@@ -73,13 +73,21 @@ static uint64_t run_box(covering *c, box whole) {
   return covered;
 }
 
+static bool has_passed_bound(wb_machine *machine) {
+  if (!machine->run->ways_to_bound) return false;
+  wb_flush(machine);
+  WB_EACH (i, machine->program->sites)
+    if (machine->counts[i].tally.max_ways > machine->run->ways_to_bound) return true;
+  return false;
+}
+
 static void run_grid(wb_machine *machine) {
   const uint32_t *grid = machine->run->grid;
   covering c = {.machine = machine, .snapshot.end_site = machine->program->sites.count};
   machine->done = 0;
   machine->block_share = 1 / ((double)grid[0] * grid[1] * grid[2]);
   uint64_t covered = run_box(&c, (box){{0, 0, 0}, {grid[0], grid[1], grid[2]}, {1, 1, 1}});
-  while (c.boxes.count && !machine->restart) {
+  while (c.boxes.count && !machine->restart && !has_passed_bound(machine)) {
     machine->done = (double)covered * machine->block_share;
     covered += run_box(&c, c.boxes.items[--c.boxes.count]);
   }
@@ -114,6 +122,7 @@ const wb_site_count *wb_engine_run(wb_context *context, const wb_program *progra
     begin_launch(&machine);
     run_grid(&machine);
   } while (machine.restart);
+  if (run->work_done) *run->work_done = machine.work;
   wb_flush(&machine);
   return machine.counts;
 }

@@ -62,6 +62,13 @@ void wb_make_warps(wb_machine *machine) {
   for (uint32_t i = 0; i < warps_held(machine); i++) make_warp(machine, &machine->warps[i]);
 }
 
+static void slope_evenly(wb_machine *machine, wb_warp *warp, uint32_t slot, uint32_t axis,
+                         int64_t slope) {
+  if (!(machine->live >> axis & 1)) return;
+  int64_t *slopes = wb_open_slopes(machine, warp, slot, axis);
+  for (int lane = 0; lane < 32; lane++) slopes[lane] = slope;
+}
+
 static void set_block_axis(wb_machine *machine, wb_warp *warp, uint32_t axis, uint32_t stride) {
   uint32_t slot = machine->program->input_slots[WB_INPUT_BLOCK + axis];
   if (!slot) return;
@@ -71,16 +78,37 @@ static void set_block_axis(wb_machine *machine, wb_warp *warp, uint32_t axis, ui
   }
   fill(machine, warp, slot, 32, machine->block_index[axis]);
   warp->facts[slot].sloped = 0;
-  if (!(machine->live >> axis & 1)) return;
-  int64_t *slopes = wb_open_slopes(machine, warp, slot, axis);
-  for (int lane = 0; lane < 32; lane++) slopes[lane] = stride;
+  slope_evenly(machine, warp, slot, axis, stride);
+}
+
+static void set_variable(wb_machine *machine, wb_warp *warp, const wb_variable *variable,
+                         const uint32_t stride[3]) {
+  unsigned bits = wb_ir_at(machine->program->function, variable->leaf)->bits;
+  uint32_t axis = variable->axis;
+  warp->facts[variable->slot] = (wb_facts){0};
+  fill(machine, warp, variable->slot, bits,
+       variable->first + (axis < WB_NO_AXIS ? variable->step * machine->block_index[axis] : 0));
+  if (axis < WB_NO_AXIS) {
+    slope_evenly(machine, warp, variable->slot, axis,
+                 wb_signed(variable->step * stride[axis], bits));
+  } else if (variable->step) {
+    machine->may_doubt = true;
+    warp->facts[variable->slot] =
+        (wb_facts){UINT32_MAX, 0, wb_cause_of(variable->leaf, WB_CAUSE_OWN),
+                   (uint8_t)wb_trailing_zeros(variable->step), true};
+  }
 }
 
 void wb_set_block_inputs(wb_machine *machine, const uint32_t stride[3]) {
-  for (uint32_t i = 0; machine->program->reads_block_index && i < warps_held(machine); i++) {
-    if (machine->live & ~machine->unread) wb_forget_slopes(machine, &machine->warps[i]);
-    for (uint32_t axis = 0; axis < 3; axis++)
-      set_block_axis(machine, &machine->warps[i], axis, stride[axis]);
+  const wb_run *run = machine->run;
+  for (uint32_t i = 0;
+       (machine->program->reads_block_index || run->variable_count) && i < warps_held(machine);
+       i++) {
+    wb_warp *warp = &machine->warps[i];
+    if (machine->live & ~machine->unread) wb_forget_slopes(machine, warp);
+    for (uint32_t axis = 0; axis < 3; axis++) set_block_axis(machine, warp, axis, stride[axis]);
+    for (uint32_t v = 0; v < run->variable_count; v++)
+      set_variable(machine, warp, &run->variables[v], stride);
   }
 }
 

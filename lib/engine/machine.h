@@ -203,6 +203,11 @@ void wb_leave_loop(wb_machine *machine, wb_warp *warp);
 /* access.c */
 void wb_run_access(wb_machine *machine, wb_warp *warp, const wb_step *step);
 
+/* banks.c: makes a request that has as many ways as any of those that it stands for over the
+ * extents. Its addresses are the register's lanes, times `scale`, plus a constant. */
+void wb_keep_only_banks(wb_machine *machine, const wb_warp *warp, uint32_t slot, uint32_t scale,
+                        wb_request *request);
+
 /* tally.c */
 /* Costs the queued requests. */
 void wb_flush(wb_machine *machine);

@@ -139,15 +139,26 @@ static sloped divide(const tracking *t, const sloped *x, uint64_t modulus, bool 
   return remainder ? low : high;
 }
 
-static sloped track_division(const tracking *t, const sloped *a, uint64_t divisor, bool is_signed,
-                             bool remainder) {
+static sloped track_division(const tracking *t, unsigned opcode, const sloped *a,
+                             uint64_t divisor) {
+  bool shifts = !wb_ir_is_division(opcode),
+       remainder = opcode == WB_IR_REM_S || opcode == WB_IR_REM_U;
+  bool is_signed = opcode == WB_IR_SHR_S || opcode == WB_IR_DIV_S || opcode == WB_IR_REM_S;
   uint64_t largest = wb_low_bits(t->bits - is_signed);
-  if (!divisor || divisor > largest || a->value > largest) {
+  if (!divisor || divisor > largest) {
     hold(t, a);
     return (sloped){0};
   }
-  keep(t->machine, t->dimensions, a->slope, a->value, largest - a->value);
-  return divide(t, a, divisor, remainder);
+  if (a->value <= largest) {
+    keep(t->machine, t->dimensions, a->slope, a->value, largest - a->value);
+    return divide(t, a, divisor, remainder);
+  }
+  /* A negative number divides as its size does, and shifts as its complement does. */
+  sloped size = combine(t, a, UINT64_MAX, a, 0);
+  size.value = (~a->value + !shifts) & wb_low_bits(t->bits);
+  keep(t->machine, t->dimensions, size.slope, size.value, largest + !shifts - size.value);
+  sloped result = divide(t, &size, divisor, remainder);
+  return combine(t, &result, UINT64_MAX, &result, 0);
 }
 
 /* Against a run of equal bits, AND, OR and XOR pass a slope, stop it or negate it. A slope goes
@@ -192,11 +203,11 @@ static sloped track(const tracking *t, unsigned opcode, const sloped *a, const s
   case WB_IR_MUL: return combine(t, a, b->value, b, 0);
   case WB_IR_SHL: return combine(t, a, power, b, 0);
   case WB_IR_SHR_S:
-  case WB_IR_SHR_U: return track_division(t, a, power, opcode == WB_IR_SHR_S, false);
+  case WB_IR_SHR_U: return track_division(t, opcode, a, power);
   case WB_IR_DIV_S:
-  case WB_IR_DIV_U: return track_division(t, a, b->value, opcode == WB_IR_DIV_S, false);
+  case WB_IR_DIV_U:
   case WB_IR_REM_S:
-  case WB_IR_REM_U: return track_division(t, a, b->value, opcode == WB_IR_REM_S, true);
+  case WB_IR_REM_U: return track_division(t, opcode, a, b->value);
   case WB_IR_AND:
   case WB_IR_OR:
   case WB_IR_XOR: return track_bitwise(t, opcode, a, b->value);

@@ -41,6 +41,7 @@ void wb_take_snapshot(wb_machine *machine, wb_snapshot *snapshot) {
 
 void wb_repeat_since(wb_machine *machine, const wb_snapshot *snapshot, uint64_t times) {
   const wb_tally *saved = snapshot->tallies;
+  if (machine->run->ways_to_bound) return;
   wb_flush(machine);
   for (uint32_t site = snapshot->first_site; site < snapshot->end_site; site++, saved++) {
     wb_tally *now = &machine->counts[site].tally;

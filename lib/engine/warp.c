@@ -26,6 +26,7 @@ const wb_position *wb_loop_position(const wb_machine *machine, uint32_t header) 
 static void poll(wb_machine *machine, const wb_warp *warp) {
   const wb_options *options = machine->run->options;
   uint64_t limit = options->work_limit ? options->work_limit : DEFAULT_WORK_LIMIT;
+  if (machine->run->work_done) *machine->run->work_done = machine->work;
   if (machine->work > limit)
     wb_fail(machine->context, WB_LIMIT,
             warp->loop_count ? wb_loop_position(machine, warp->loops[0].header) : NULL,

@@ -145,19 +145,22 @@ static void put_verdict(wb_json *json, const wb_result *result, const wb_gate *g
   wb_json_string(json, "verdict", names[wb_result_check(result, gate)]);
 }
 
-static void compose_json(wb_page *page) {
+void wb_json_result(wb_page *page, wb_json *json) {
   const wb_result *result = page->result;
-  wb_json json = {.text = &page->text, .depth = 1};
+  wb_json_number(json, "schema", SCHEMA);
+  wb_json_string(json, "arch", result->arch.name);
+  wb_json_string(json, "evidence", wb_evidence_name(result->evidence));
+  if (page->report->gate) put_verdict(json, result, page->report->gate);
+  put_totals(json, result->totals);
+  wb_json_open(json, "launches", '[');
+  for (size_t i = 0; i < result->launch_count; i++) put_launch(page, json, &result->launches[i]);
+  wb_json_close(json, ']');
+  put_notes(json, "skipped", result->skipped, result->skipped_count);
+}
+
+static void compose_json(wb_page *page) {
   if (!page->report->members_only) wb_text_printf(&page->text, "{");
-  wb_json_number(&json, "schema", SCHEMA);
-  wb_json_string(&json, "arch", result->arch.name);
-  wb_json_string(&json, "evidence", wb_evidence_name(result->evidence));
-  if (page->report->gate) put_verdict(&json, result, page->report->gate);
-  put_totals(&json, result->totals);
-  wb_json_open(&json, "launches", '[');
-  for (size_t i = 0; i < result->launch_count; i++) put_launch(page, &json, &result->launches[i]);
-  wb_json_close(&json, ']');
-  put_notes(&json, "skipped", result->skipped, result->skipped_count);
+  wb_json_result(page, &(wb_json){.text = &page->text, .depth = 1});
   if (!page->report->members_only) wb_text_printf(&page->text, "}\n");
 }
 

@@ -20,4 +20,7 @@ void wb_json_bool(wb_json *json, const char *key, bool truth);
 /* `value` is JSON already. */
 void wb_json_raw(wb_json *json, const char *key, const char *value);
 
+/* json.c: the members that describe the page's result. */
+void wb_json_result(wb_page *page, wb_json *json);
+
 #endif
