@@ -19,8 +19,10 @@ typedef enum option_group {
   GROUP_TRACE = 1 << 4,
   GROUP_COMMON = 1 << 5,
   GROUP_OCCUPANCY = 1 << 6,
-  GROUP_FIX = 1 << 11,
-  GROUP_GPU = 1 << 12,
+  GROUP_PROOF = 1 << 7,
+  GROUP_SWEEP = 1 << 8,
+  GROUP_FIX = 1 << 9,
+  GROUP_GPU = 1 << 10,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
 
@@ -30,6 +32,7 @@ typedef enum option_id {
   OPTION_WIDTH,
   OPTION_TYPE,
   OPTION_ELEMENT,
+  OPTION_LAYOUT,
   OPTION_IF,
   OPTION_FOR,
   OPTION_KERNEL,
@@ -43,6 +46,8 @@ typedef enum option_id {
   OPTION_BLOCK,
   OPTION_GRID,
   OPTION_WORK_LIMIT,
+  OPTION_SWEEP,
+  OPTION_PARAM,
   OPTION_MAX_WAYS,
   OPTION_ALLOW_UNMODELLED,
   OPTION_COMPARE,
@@ -83,6 +88,8 @@ typedef struct command {
   const char *operand; /* a file, "-" or NULL */
   setting *settings;   /* in the order given */
   size_t setting_count;
+  const setting *swept_macro; /* a -D that overrides the file's own #define */
+  struct input *inputs;
   struct allocation *allocations;
 } command;
 
@@ -95,8 +102,8 @@ typedef struct verb {
   exit_status (*run)(command *);
 } verb;
 
-extern const verb analyze_verb, check_verb, trace_verb, archs_verb, occupancy_verb, verify_verb;
-extern const verb fix_verb;
+extern const verb analyze_verb, check_verb, fix_verb, prove_verb, verify_verb, trace_verb,
+    archs_verb, occupancy_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
 _Noreturn void fail_with(const wb_error *error);
@@ -114,7 +121,7 @@ void release_all(command *command);
 FILE *open_input(const char *path);
 void close_input(FILE *stream, const char *path);
 const char *input_name(const char *path);
-/* The contents, with a NUL after them. */
+/* The contents, with a NUL after them. A second call gives the same, even for a pipe. */
 const char *read_input(command *command, const char *path, size_t limit, size_t *size);
 void finish_output(void);
 wb_report report_to_output(void);
@@ -132,6 +139,9 @@ uint64_t option_number(const command *command, option_id id, uint64_t least, uin
 wb_dim3 option_shape(const command *command, option_id id);
 /* Splits NAME=VALUE, and returns the name. */
 const char *split_assignment(command *command, const setting *setting, const char **value);
+/* NAME=LO..HI, or NAME=VALUE for one value. */
+wb_symbol_range setting_range(command *command, const setting *setting);
+wb_gate chosen_gate(command *command);
 /* Whether --arch, --banks or --bank-bytes was given. */
 bool names_arch(const command *command);
 /* --arch, or else `fallback`, with --banks and --bank-bytes applied. */

@@ -12,6 +12,9 @@ typedef struct draft {
   const char **defines, **conditions;
   size_t condition_count;
   uint32_t parts;
+  const char *layout;
+  const char *const *parameters;
+  size_t parameter_count;
 } draft;
 
 static void add_loop(command *command, draft *draft, const setting *setting) {
@@ -49,6 +52,7 @@ static void apply(command *command, draft *draft, const setting *setting) {
       fail("unknown type `%s`: give its size with --width", value);
     break;
   case OPTION_ELEMENT: access->element = (uint32_t)setting_number(setting, 1, INT32_MAX); break;
+  case OPTION_LAYOUT: draft->layout = value; break;
   case OPTION_IF: draft->conditions[draft->condition_count++] = value; break;
   case OPTION_FOR: add_loop(command, draft, setting); break;
   case OPTION_DEFINE: add_define(command, draft, value); break;
@@ -90,22 +94,35 @@ static draft bind_options(command *command, scope shared, scope own) {
   return draft;
 }
 
-static wb_pattern *compile(const wb_access *accesses, size_t count) {
+static wb_pattern *compile(const draft *names, const wb_access *accesses, size_t count) {
   wb_pattern *pattern;
   wb_error error;
-  if (wb_pattern_compile(accesses, count, NULL, 0, NULL, &pattern, &error)) fail_with(&error);
+  if (wb_pattern_compile(accesses, count, names->parameters, names->parameter_count, NULL, &pattern,
+                         &error))
+    fail_with(&error);
   return pattern;
 }
 
 /* Text that will be pasted into a larger expression is first compiled alone, so that an error
  * points into what the user wrote. */
-static void require_valid(const wb_access *access) { wb_pattern_free(compile(access, 1)); }
+static void require_valid(const draft *draft) {
+  wb_pattern_free(compile(draft, &draft->access, 1));
+}
+
+static void apply_layout(command *command, draft *draft) {
+  enum { MOST_EXTENTS = 64, ROOM_BESIDE_EACH = 64 };
+  size_t size = MOST_EXTENTS * (strlen(draft->access.index) + ROOM_BESIDE_EACH);
+  char *index = allocate(command, size, 1);
+  wb_error error;
+  if (wb_layout_index(draft->layout, draft->access.index, index, size, &error)) fail_with(&error);
+  draft->access.index = index;
+}
 
 static void join_conditions(command *command, draft *draft) {
   const char *joined = NULL;
   for (size_t i = 0; i < draft->condition_count; i++) {
     const char *next = draft->access.condition = draft->conditions[i];
-    if (draft->condition_count > 1) require_valid(&draft->access);
+    if (draft->condition_count > 1) require_valid(draft);
     joined = joined ? format_text(command, "(%s) && (%s)", joined, next) : next;
   }
   draft->access.condition = joined;
@@ -116,7 +133,7 @@ static size_t split_into_parts(command *command, const draft *draft, wb_access *
   const wb_access *whole = &draft->access;
   accesses[0] = *whole;
   if (draft->parts == 1) return 1;
-  require_valid(whole);
+  require_valid(draft);
   unsigned stride = whole->element ? whole->element : whole->width * draft->parts;
   for (unsigned part = 0; part < draft->parts; part++) {
     accesses[part] = *whole;
@@ -127,15 +144,22 @@ static size_t split_into_parts(command *command, const draft *draft, wb_access *
   return draft->parts;
 }
 
-wb_pattern *compile_expressions(command *command) {
+wb_pattern *compile_with_parameters(command *command, const char *const *names, size_t name_count) {
   wb_access *accesses = allocate(command, MOST_PARTS * command->setting_count, sizeof *accesses);
   size_t count = 0;
   scope shared = {command->settings, next_expression(command, command->settings)};
   for (scope own = shared; own.end < command->settings + command->setting_count;) {
     own = (scope){own.end, next_expression(command, own.end + 1)};
     draft draft = bind_options(command, shared, own);
+    draft.parameters = names;
+    draft.parameter_count = name_count;
+    if (draft.layout) apply_layout(command, &draft);
     join_conditions(command, &draft);
     count += split_into_parts(command, &draft, accesses + count);
   }
-  return compile(accesses, count);
+  return compile(&(draft){.parameters = names, .parameter_count = name_count}, accesses, count);
+}
+
+wb_pattern *compile_expressions(command *command) {
+  return compile_with_parameters(command, NULL, 0);
 }

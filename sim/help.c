@@ -1,7 +1,7 @@
 /* --help, from the tables of verbs and options. */
 #include "command.h"
 
-enum { HELP_COLUMN = 25 };
+enum { HELP_COLUMN = 26 };
 
 static void print_entry(FILE *stream, const char *name, const char *operand, const char *help) {
   int used = fprintf(stream, "  %s %s", name, operand ? operand : "");
@@ -31,6 +31,8 @@ void print_verb_help(const verb *verb) {
                          "first)"},
       {GROUP_SOURCE, "CUDA or PTX, from a file or from - (standard input)"},
       {GROUP_LAUNCH, "Launch"},
+      {GROUP_SWEEP, "Tables"},
+      {GROUP_PROOF, "Symbols"},
       {GROUP_GATE, "Gate"},
       {GROUP_FIX, "Fixing"},
       {GROUP_TRACE, "Traces"},

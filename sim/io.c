@@ -83,7 +83,13 @@ void close_input(FILE *stream, const char *path) {
   if (stream != stdin) fclose(stream);
 }
 
-const char *read_input(command *command, const char *path, size_t limit, size_t *size) {
+struct input {
+  const char *path, *contents;
+  size_t size;
+  struct input *next;
+};
+
+static const char *read_whole(command *command, const char *path, size_t limit, size_t *size) {
   FILE *stream = open_input(path);
   char *contents = allocate(command, 0, 1);
   size_t capacity = 0;
@@ -96,6 +102,19 @@ const char *read_input(command *command, const char *path, size_t limit, size_t 
   if (*size > limit) fail("%s is larger than the limit of %zu MiB", input_name(path), limit >> 20);
   contents[*size] = '\0';
   return contents;
+}
+
+const char *read_input(command *command, const char *path, size_t limit, size_t *size) {
+  struct input *input = command->inputs;
+  while (input && strcmp(input->path, path)) input = input->next;
+  if (!input) {
+    input = allocate(command, 1, sizeof *input);
+    *input = (struct input){.path = path, .next = command->inputs};
+    input->contents = read_whole(command, path, limit, &input->size);
+    command->inputs = input;
+  }
+  *size = input->size;
+  return input->contents;
 }
 
 static _Noreturn void fail_to_write(void) { fail("cannot write the output: %s", strerror(errno)); }

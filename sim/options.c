@@ -18,6 +18,8 @@ const option option_table[OPTION_COUNT] = {
                      "the same by name: half, double, float4, ..."},
     [OPTION_ELEMENT] = {"--element", "BYTES", GROUP_EXPRESSION,
                         "the size that INDEX counts, if not the size that is accessed"},
+    [OPTION_LAYOUT] = {"--layout", "LAYOUT", GROUP_EXPRESSION,
+                       "as CuTe prints it; INDEX is then 'ROW, COLUMN'"},
     [OPTION_IF] = {"--if", "COND", GROUP_EXPRESSION, "only threads for which this holds"},
     [OPTION_FOR] = {"--for", "k=LO..HI", GROUP_EXPRESSION,
                     "a loop around the access, inclusive; repeatable"},
@@ -40,6 +42,10 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_GRID] = {"--grid", "X,Y,Z", GROUP_LAUNCH, "blocks in the grid (default 1)"},
     [OPTION_WORK_LIMIT] = {"--work-limit", "N", GROUP_LAUNCH,
                            "warp instructions to run before giving up on a launch"},
+    [OPTION_SWEEP] = {"--sweep", "NAME=LO..HI", GROUP_SWEEP,
+                      "a table over an argument or a macro; --arch takes a list too"},
+    [OPTION_PARAM] = {"--param", "NAME[=LO..HI]", GROUP_PROOF,
+                      "stays symbolic: a name in -e, an argument, or blockIdx.x"},
     [OPTION_MAX_WAYS] = {"--max-ways", "N", GROUP_GATE, "the most ways allowed (default 1)"},
     [OPTION_ALLOW_UNMODELLED] = {"--allow-unmodelled", "OP", GROUP_GATE,
                                  "leave out an instruction that has no rule, such as wgmma"},
@@ -180,6 +186,33 @@ const char *split_assignment(command *command, const setting *setting, const cha
   *value = equals + 1;
   while (equals > text && equals[-1] == ' ') equals--;
   return format_text(command, "%.*s", (int)(equals - text), text);
+}
+
+static bool read_signed(const char **text, int64_t *number) {
+  bool negative = **text == '-';
+  uint64_t size = 0;
+  *text += negative;
+  bool valid = read_number(text, 0, INT64_MAX, &size);
+  *number = negative && valid ? -(int64_t)size : (int64_t)(size & INT64_MAX);
+  return valid;
+}
+
+wb_symbol_range setting_range(command *command, const setting *setting) {
+  const char *text;
+  wb_symbol_range range = {.name = split_assignment(command, setting, &text), .bounded = true};
+  bool valid = read_signed(&text, &range.first);
+  range.last = range.first;
+  if (valid && !strncmp(text, "..", 2)) text += 2, valid = read_signed(&text, &range.last);
+  if (!valid || *text)
+    fail("%s needs NAME=LO..HI, not `%s`", option_table[setting->id].name, setting->value);
+  return range;
+}
+
+wb_gate chosen_gate(command *command) {
+  wb_gate gate = {.max_ways = (uint32_t)option_number(command, OPTION_MAX_WAYS, 1, UINT32_MAX)};
+  gate.allow_unmodelled =
+      option_values(command, OPTION_ALLOW_UNMODELLED, &gate.allow_unmodelled_count);
+  return gate;
 }
 
 bool names_arch(const command *command) {

@@ -25,21 +25,33 @@ static wb_status analyze_expressions(command *command, wb_options *options, wb_r
   return status;
 }
 
+wb_options pattern_options(const command *command) {
+  require_one_kind_of_pattern(command, option_value(command, OPTION_EXPRESSION));
+  return (wb_options){.grid = option_shape(command, OPTION_GRID),
+                      .block = option_shape(command, OPTION_BLOCK),
+                      .keep_requests = command->verb->keeps_requests,
+                      .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
+}
+
+static wb_status try_described(command *command, wb_source *source, wb_options *options,
+                               wb_result **result, wb_error *error) {
+  *options = pattern_options(command);
+  if (command->operand) *source = describe_source(command, options);
+  start_progress(command, options);
+  wb_status status = command->operand ? analyze_via(command, source, options, result, error)
+                                      : analyze_expressions(command, options, result, error);
+  end_progress(options);
+  return status;
+}
+
+wb_status try_pattern(command *command, wb_result **result, wb_error *error) {
+  return try_described(command, &(wb_source){0}, &(wb_options){0}, result, error);
+}
+
 wb_result *analyze_described(command *command, wb_source *source, wb_options *options) {
-  bool has_expression = option_value(command, OPTION_EXPRESSION);
-  require_one_kind_of_pattern(command, has_expression);
-  *options = (wb_options){.grid = option_shape(command, OPTION_GRID),
-                          .block = option_shape(command, OPTION_BLOCK),
-                          .keep_requests = command->verb->keeps_requests,
-                          .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
   wb_result *result;
   wb_error error;
-  if (!has_expression) *source = describe_source(command, options);
-  start_progress(command, options);
-  wb_status status = has_expression ? analyze_expressions(command, options, &result, &error)
-                                    : analyze_via(command, source, options, &result, &error);
-  end_progress(options);
-  if (status) fail_with(&error);
+  if (try_described(command, source, options, &result, &error)) fail_with(&error);
   return result;
 }
 
@@ -47,18 +59,23 @@ wb_result *analyze_pattern(command *command) {
   return analyze_described(command, &(wb_source){0}, &(wb_options){0});
 }
 
-/* The command again, less the options that a report gives for each launch. */
-static void recall_command(command *command, wb_report *report) {
+exit_status status_of_verdict(wb_verdict verdict) {
+  return verdict == WB_PASS ? STATUS_DONE : verdict == WB_FAIL ? STATUS_FAILED : STATUS_UNDECIDED;
+}
+
+void recall_command(command *command, const char *verb_name, const option_id *left_out,
+                    wb_report *report) {
   const char **words = allocate(command, 2 * command->setting_count + 3, sizeof *words);
   size_t count = 0;
   words[count++] = command->program;
-  words[count++] = command->verb->name;
+  words[count++] = verb_name;
   const char *path = command->operand;
   if (path) words[count++] = path[0] == '-' && path[1] ? format_text(command, "./%s", path) : path;
   for (size_t i = 0; i < command->setting_count; i++) {
     option_id id = command->settings[i].id;
-    if (id == OPTION_KERNEL || id == OPTION_GRID || id == OPTION_BLOCK || id == OPTION_SMEM)
-      continue;
+    const option_id *match = left_out;
+    while (*match != id && *match != OPTION_COUNT) match++;
+    if (*match == id) continue;
     words[count++] = option_table[id].name;
     if (option_table[id].value_name) words[count++] = command->settings[i].value;
   }
@@ -72,6 +89,8 @@ wb_status report_result(command *command, const wb_result *result, const wb_gate
   report.gate = gate;
   const char *arch = option_value(command, OPTION_ARCH);
   report.card = arch ? wb_card_find(arch) : NULL;
-  recall_command(command, &report);
+  static const option_id given_by_launch[] = {OPTION_KERNEL, OPTION_GRID, OPTION_BLOCK, OPTION_SMEM,
+                                              OPTION_COUNT};
+  recall_command(command, command->verb->name, given_by_launch, &report);
   return (option_value(command, OPTION_JSON) ? wb_report_json : as_text)(result, &report);
 }

@@ -60,6 +60,20 @@ static void read_launch(command *command, wb_options *options) {
       arguments[options->argument_count++] = read_argument(command, &command->settings[i]);
 }
 
+/* Comments out each line that defines the macro, so that -D holds and positions stay. */
+static const char *without_definition(command *command, const wb_source *source,
+                                      const char *define) {
+  size_t length = strcspn(define, "=");
+  char *text = memcpy(allocate(command, source->length + 1, 1), source->text, source->length);
+  for (char *hash = text; (hash = strchr(hash, '#')); hash++) {
+    const char *name = hash + 1;
+    if (skip_directive(&name, "define") && !strncmp(name, define, length) &&
+        (name[length] == ' ' || name[length] == '\t'))
+      hash[0] = hash[1] = '/';
+  }
+  return text;
+}
+
 wb_source describe_source(command *command, wb_options *options) {
   read_launch(command, options);
   wb_source source = {.path = input_name(command->operand)};
@@ -67,6 +81,8 @@ wb_source describe_source(command *command, wb_options *options) {
   source.defines = option_values(command, OPTION_DEFINE, &source.define_count);
   source.declarations = option_values(command, OPTION_DECLARE, &source.declaration_count);
   source.text = read_input(command, command->operand, MOST_SOURCE_BYTES, &source.length);
+  if (command->swept_macro)
+    source.text = without_definition(command, &source, command->swept_macro->value);
   const char *target = ptx_target(command, source.text);
   source.is_ptx = target;
   if (names_arch(command)) options->arch = chosen_arch(command, target ? target : DEFAULT_ARCH);

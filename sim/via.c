@@ -71,11 +71,16 @@ static const char *compile(void *user, const char *appendix) {
   return ptx;
 }
 
-static wb_status analyze_compiled(compilation *job, const wb_options *options, wb_result **result,
-                                  wb_error *error) {
+static wb_source with_compiler(compilation *job) {
   wb_source source = *job->source;
   source.compile = compile;
   source.user = job;
+  return source;
+}
+
+static wb_status analyze_compiled(compilation *job, const wb_options *options, wb_result **result,
+                                  wb_error *error) {
+  wb_source source = with_compiler(job);
   return wb_analyze(&source, options, result, error);
 }
 
@@ -109,16 +114,34 @@ static bool is_ptx(const wb_source *source) {
   return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
 }
 
-wb_status analyze_via(command *command, const wb_source *source, const wb_options *options,
-                      wb_result **result, wb_error *error) {
-  const char *via = option_value(command, OPTION_VIA);
+static wb_status read_and_analyze(compilation *job, const wb_options *options, wb_result **result,
+                                  wb_error *error) {
+  const char *via = option_value(job->command, OPTION_VIA);
   bool is_builtin = via && !strcmp(via, "builtin");
   if (via && !is_builtin && strcmp(via, "nvcc") && strcmp(via, "clang"))
     fail("--via takes builtin, nvcc or clang, not `%s`", via);
-  if (is_builtin || is_ptx(source)) return wb_analyze(source, options, result, error);
-  compilation job = {command, via, source, options->arch, false};
-  if (!via) return analyze_either(&job, options, result, error);
-  if (!is_installed(command, via)) fail("--via %s needs %s, which is not on the PATH", via, via);
-  fprintf(stderr, "warpbank: compiling %s with %s\n", source->path, via);
-  return analyze_compiled(&job, options, result, error);
+  if (is_builtin || is_ptx(job->source)) return wb_analyze(job->source, options, result, error);
+  if (!via) return analyze_either(job, options, result, error);
+  if (!is_installed(job->command, via))
+    fail("--via %s needs %s, which is not on the PATH", via, via);
+  fprintf(stderr, "warpbank: compiling %s with %s\n", job->source->path, via);
+  job->compiler = via;
+  return analyze_compiled(job, options, result, error);
+}
+
+wb_status analyze_via(command *command, const wb_source *source, const wb_options *options,
+                      wb_result **result, wb_error *error) {
+  return read_and_analyze(&(compilation){command, NULL, source, options->arch, false}, options,
+                          result, error);
+}
+
+void choose_reader(command *command, wb_source *source, const wb_options *options) {
+  wb_source *plain = allocate(command, 1, sizeof *plain);
+  compilation *job = allocate(command, 1, sizeof *job);
+  *plain = *source;
+  *job = (compilation){command, NULL, plain, options->arch, false};
+  wb_result *result;
+  wb_error error;
+  if (!read_and_analyze(job, options, &result, &error)) wb_result_free(result);
+  if (job->compiler && !job->failed) *source = with_compiler(job);
 }

@@ -44,6 +44,7 @@ static wb_site *add_site(wb_op op, uint8_t width, uint32_t stride, int times) {
                          &result.totals[wb_op_kind(op)]};
   for (int i = 0; i < 3 * times; i++) {
     wb_tally_request(tallies[i % 3], &cost);
+    tallies[i % 3]->excessive += cost.conflicts;
     tallies[i % 3]->bytes_wanted += stride ? 32u * width : width;
   }
   return site;

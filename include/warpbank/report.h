@@ -32,6 +32,21 @@ WB_API wb_status wb_report_error(const wb_error *error, const wb_report *report)
 /* One object: docs/command.md lists its members. */
 WB_API wb_status wb_report_json(const wb_result *result, const wb_report *report);
 
+typedef struct wb_comparison_row {
+  int64_t value; /* of the swept name */
+  wb_result *result;
+} wb_comparison_row;
+
+/* One pattern on several generations, or under several values of a name, which may be NULL. */
+typedef struct wb_comparison {
+  const char *name;
+  const wb_comparison_row *rows;
+  size_t count;
+} wb_comparison;
+
+WB_API wb_status wb_report_comparison(const wb_comparison *table, const wb_report *report);
+WB_API wb_status wb_report_comparison_json(const wb_comparison *table, const wb_report *report);
+
 /* Counts one more request, for a result that you put together from costs. Start from a tally that
  * is zero but for `exact`. */
 WB_API void wb_tally_request(wb_tally *tally, const wb_cost *cost);

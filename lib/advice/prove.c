@@ -190,7 +190,7 @@ static void decide_regions(const proving *job, wb_prover *prover, const domain *
       return;
     }
     /* If no value makes a valid launch, the reason is the answer. */
-    if (!choice && found.any_invalid && !found.any_valid && found.verdict == WB_PASS)
+    if (!choice && found.any_invalid && !found.any_valid)
       wb_rethrow(job->home, wb_try_values(prover, &region, NULL, NULL).status);
     all_proved &= found.verdict == WB_PASS;
     if (!choice || found.method > weakest.method) weakest = found;

@@ -69,6 +69,13 @@ static bool reads_grid_size(const wb_prover *prover) {
   return false;
 }
 
+/* A launch runs the blocks before the point's too, and the fault may be theirs. */
+static bool is_own_fault(wb_prover *prover, wb_region point) {
+  for (uint32_t i = 0; i < prover->symbol_count; i++)
+    if (is_tried(prover, i)) point.of[i].last = 0;
+  return wb_bound_by_bits(prover, &point, prover->limit).max_ways > prover->limit;
+}
+
 /* Tries the largest cube of at most `most` points in the region's first corner. Passes only if that
  * is all there is. */
 static wb_verdict try_corner(wb_prover *prover, const wb_region *region, uint64_t most,
@@ -81,7 +88,7 @@ static wb_verdict try_corner(wb_prover *prover, const wb_region *region, uint64_
   wb_region point = *region;
   do {
     wb_outcome tried = wb_try_values(prover, &point, NULL, NULL);
-    if (!tried.status && tried.max_ways_min > prover->limit) {
+    if (!tried.status && tried.max_ways_min > prover->limit && is_own_fault(prover, point)) {
       finding->values = point;
       return WB_FAIL;
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/choose.h"
 #include "analysis/compiled.h"
+#include "base/bits.h"
 #include "base/file.h"
 #include "cuda/cuda.h"
 #include "ir/passes.h"
@@ -74,6 +75,16 @@ static void require_room(const wb_function *function, const wb_run *run, const w
             (unsigned long long)bytes, run->arch->name, run->arch->shared_bytes_per_block);
 }
 
+static void require_stated_block(const wb_function *function, const wb_run *run,
+                                 const wb_position *at) {
+  wb_dim3 need = function->required_block;
+  if (need.x && (need.x != run->block[0] || WB_MAX(need.y, 1u) != run->block[1] ||
+                 WB_MAX(need.z, 1u) != run->block[2]))
+    wb_fail(function->context, WB_BAD_INPUT, at,
+            "%s runs only in a block of %u x %u x %u, as its .reqntid says", function->name, need.x,
+            WB_MAX(need.y, 1u), WB_MAX(need.z, 1u));
+}
+
 static wb_prepared prepare(const analysis *job, wb_context *context,
                            const wb_stated_launch *stated) {
   const wb_options *options = job->options;
@@ -83,6 +94,7 @@ static wb_prepared prepare(const analysis *job, wb_context *context,
   run.dynamic_bytes = stated->shared_bytes;
   run.unknown_grid = !stated->grid.x && !options->block.x;
   wb_function *function = job->module->build(job->module, context, stated->kernel);
+  require_stated_block(function, &run, &kernel->position);
   bool lacks_grid = !stated->grid.x && (run.unknown_grid || reads_grid(function));
   wb_assembler assembler =
       options->as_written ? WB_ASSEMBLER_UNCHECKED : (wb_assembler)job->arch->assembler;

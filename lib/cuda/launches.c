@@ -68,7 +68,7 @@ static void thin(wb_cuda_module *source, const wb_launcher *launchers, uint32_t 
 }
 
 void wb_find_launches(wb_cuda_module *source, wb_positions comments, wb_declarations functions) {
-  WB_EACH (i, comments) wb_read_launch_comment(source, &comments.items[i]);
+  WB_EACH (i, comments) wb_module_read_launch(source->context, &source->module, &comments.items[i]);
   uint32_t commented = source->module.launches.count;
   wb_launcher *launchers = WB_NEW(source->context, wb_launcher, functions.count + 1);
   WB_EACH (i, functions) launchers[i].function = functions.items[i];

@@ -20,7 +20,6 @@ typedef struct wb_cuda_module {
 /* False if the declaration is no entry, as a prototype is not. */
 bool wb_kernel_index(const wb_cuda_module *source, const wb_declaration *kernel, uint32_t *entry);
 wb_function *wb_build_kernel(wb_module *module, wb_context *context, const char *kernel);
-void wb_read_launch_comment(wb_cuda_module *source, const wb_position *position);
 
 /* A host function, or the top level, and the run of the module's launches that it gave. */
 typedef struct wb_launcher {

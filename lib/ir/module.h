@@ -34,4 +34,7 @@ typedef struct wb_module {
   wb_function *(*build)(struct wb_module *module, wb_context *context, const char *kernel);
 } wb_module;
 
+/* Adds the launch that a comment states. `position` spans what follows "// launch:". */
+void wb_module_read_launch(wb_context *context, wb_module *module, const wb_position *position);
+
 #endif

@@ -152,9 +152,6 @@ const char *wb_ptx_variable_name(wb_context *context, const wb_position *at);
 
 /* launch_comment.c */
 
-/* Adds the launch that a comment states. `position` spans what follows its "launch:". */
-void wb_module_read_launch(wb_context *context, wb_module *module, const wb_position *position);
-
 /* translate.c */
 
 wb_function *wb_ptx_translate(const wb_ptx_module *module, wb_context *context, uint32_t entry);

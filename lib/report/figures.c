@@ -29,6 +29,22 @@ void wb_tally_request(wb_tally *tally, const wb_cost *cost) {
   tally->exact &= cost->wavefronts == cost->wavefronts_min;
 }
 
+wb_tally wb_sum_tallies(const wb_tally *parts, size_t count) {
+  wb_tally sum = {.exact = true};
+  for (const wb_tally *part = parts; part < parts + count; part++) {
+    sum.requests += part->requests, sum.requests_min += part->requests_min;
+    sum.wavefronts += part->wavefronts, sum.wavefronts_min += part->wavefronts_min;
+    sum.conflicts += part->conflicts, sum.conflicts_min += part->conflicts_min;
+    sum.cycles += part->cycles, sum.excessive += part->excessive;
+    sum.bytes_wanted += part->bytes_wanted;
+    sum.max_ways = WB_MAX(sum.max_ways, part->max_ways);
+    sum.max_ways_min = WB_MAX(sum.max_ways_min, part->max_ways_min);
+    sum.exact &= part->exact || !wb_tally_has_requests(part);
+    sum.unbounded |= part->unbounded;
+  }
+  return sum;
+}
+
 wb_cost wb_cost_of_pass(const wb_arch *arch, wb_op op) {
   wb_request one_lane = {.mask = 1, .op = (uint8_t)op, .width = 4};
   wb_cost cost;

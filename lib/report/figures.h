@@ -14,6 +14,9 @@ static inline bool wb_tally_has_requests(const wb_tally *tally) {
   return tally->requests || tally->unbounded;
 }
 
+/* For showing only: it does not check for overflow. */
+wb_tally wb_sum_tallies(const wb_tally *parts, size_t count);
+
 /* What one more pass adds to a request's wavefronts and cycles. */
 wb_cost wb_cost_of_pass(const wb_arch *arch, wb_op op);
 /* The lanes whose addresses count. */

@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { SCHEMA = 1 };
-
 static void put_number_or_null(wb_json *json, const char *key, uint64_t count, bool is_null) {
   if (is_null)
     wb_json_string(json, key, NULL);
@@ -147,7 +145,7 @@ static void put_verdict(wb_json *json, const wb_result *result, const wb_gate *g
 
 void wb_json_result(wb_page *page, wb_json *json) {
   const wb_result *result = page->result;
-  wb_json_number(json, "schema", SCHEMA);
+  wb_json_number(json, "schema", WB_JSON_SCHEMA);
   wb_json_string(json, "arch", result->arch.name);
   wb_json_string(json, "evidence", wb_evidence_name(result->evidence));
   if (page->report->gate) put_verdict(json, result, page->report->gate);

@@ -4,6 +4,8 @@
 
 #include "report/page.h"
 
+enum { WB_JSON_SCHEMA = 1 };
+
 typedef struct wb_json {
   wb_text *text;
   int depth;

@@ -9,19 +9,6 @@
 enum { LAUNCH_NOISE_MICROSECONDS = 2 };
 
 /* Loads, stores and atomics together. */
-static wb_tally shared_total(const wb_launch *launch) {
-  wb_tally sum = {.exact = true};
-  for (const wb_tally *part = launch->totals; part <= launch->totals + WB_SHARED_ATOMIC; part++) {
-    sum.requests += part->requests;
-    sum.wavefronts += part->wavefronts, sum.wavefronts_min += part->wavefronts_min;
-    sum.conflicts += part->conflicts, sum.conflicts_min += part->conflicts_min;
-    sum.cycles += part->cycles, sum.excessive += part->excessive;
-    sum.bytes_wanted += part->bytes_wanted;
-    sum.exact &= part->exact || !wb_tally_has_requests(part);
-    sum.unbounded |= part->unbounded;
-  }
-  return sum;
-}
 
 static const char *per_request(wb_page *page, const wb_tally *tally) {
   if (tally->unbounded || tally->requests != tally->requests_min) return "unknown";
@@ -139,7 +126,7 @@ static void write_cycles(wb_page *page, const wb_launch *launch, const wb_tally 
 }
 
 void wb_page_metrics(wb_page *page, const wb_launch *launch) {
-  wb_tally sum = shared_total(launch);
+  wb_tally sum = wb_sum_tallies(launch->totals, WB_SHARED_ATOMIC + 1);
   if (!wb_tally_has_requests(&sum)) return;
   wb_page_line(page, "");
   if (page->result->arch.profiler == WB_NVPROF)

@@ -119,7 +119,7 @@ static void read_value(json_reader *reader, const char *path) {
   else if (accept(reader, "\""))
     read_rest_of_string(reader);
   else if (!accept(reader, "true") && !accept(reader, "false") && !accept(reader, "null"))
-    reader->at += strspn(reader->at, "0123456789.");
+    reader->at += strspn(reader->at, "-0123456789.");
   if (reader->at == start) ck_abort_msg("JSON: expected a value at: %.60s", start);
   if (path && !*path) reader->found = start, reader->found_end = reader->at;
 }

@@ -1,7 +1,9 @@
 /* // launch: NAME grid=X,Y,Z block=X,Y,Z smem=BYTES args=A,B */
-#include "cuda/source.h"
+#include "base/text.h"
+#include "ir/module.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct comment {
   wb_context *context;
@@ -73,8 +75,7 @@ static void find_entry(void *argument) {
   job->launch->entry = job->module->find(job->module, job->launch->kernel);
 }
 
-void wb_read_launch_comment(wb_cuda_module *source, const wb_position *position) {
-  wb_context *context = source->context;
+void wb_module_read_launch(wb_context *context, wb_module *module, const wb_position *position) {
   char *text = wb_copy_text(context, position->file->text + position->offset, position->length);
   /* Tabs and pasted non-breaking spaces are blanks too. */
   for (char *c = text; *c; c++)
@@ -94,8 +95,8 @@ void wb_read_launch_comment(wb_cuda_module *source, const wb_position *position)
     else
       reject(&c, "grid=, block=, smem= or args=");
   }
-  wb_status status = wb_try(context, find_entry, &(finding){&source->module, &launch});
+  wb_status status = wb_try(context, find_entry, &(finding){module, &launch});
   wb_error *error = context->root->error;
   if (status) wb_fail(context, status, position, "%s", error ? error->message : "");
-  WB_PUSH(context, source->module.launches, launch);
+  WB_PUSH(context, module->launches, launch);
 }
