@@ -23,6 +23,7 @@ typedef enum option_group {
   GROUP_SWEEP = 1 << 8,
   GROUP_FIX = 1 << 9,
   GROUP_GPU = 1 << 10,
+  GROUP_CHECK = 1 << 11,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
 
@@ -50,6 +51,9 @@ typedef enum option_id {
   OPTION_PARAM,
   OPTION_MAX_WAYS,
   OPTION_ALLOW_UNMODELLED,
+  OPTION_SARIF,
+  OPTION_BASELINE,
+  OPTION_SAVE_BASELINE,
   OPTION_COMPARE,
   OPTION_RANDOM,
   OPTION_SEED,
@@ -85,8 +89,10 @@ typedef struct setting {
 typedef struct command {
   const struct verb *verb;
   const char *program;
-  const char *operand; /* a file, "-" or NULL */
-  setting *settings;   /* in the order given */
+  const char *operand; /* a file, "-" or NULL; of several, the one at hand */
+  const char **operands;
+  size_t operand_count;
+  setting *settings; /* in the order given */
   size_t setting_count;
   const setting *swept_macro; /* a -D that overrides the file's own #define */
   struct input *inputs;

@@ -35,6 +35,7 @@ void print_verb_help(const verb *verb) {
       {GROUP_PROOF, "Symbols"},
       {GROUP_GATE, "Gate"},
       {GROUP_FIX, "Fixing"},
+      {GROUP_CHECK, "Several files, and CI"},
       {GROUP_TRACE, "Traces"},
       {GROUP_GPU, "Measuring"},
       {GROUP_OCCUPANCY, "Block and card"},

@@ -49,6 +49,11 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_MAX_WAYS] = {"--max-ways", "N", GROUP_GATE, "the most ways allowed (default 1)"},
     [OPTION_ALLOW_UNMODELLED] = {"--allow-unmodelled", "OP", GROUP_GATE,
                                  "leave out an instruction that has no rule, such as wgmma"},
+    [OPTION_SARIF] = {"--sarif", "FILE", GROUP_CHECK, "also write the findings as SARIF 2.1.0"},
+    [OPTION_BASELINE] = {"--baseline", "FILE", GROUP_CHECK,
+                         "fail only on what is worse than in this file"},
+    [OPTION_SAVE_BASELINE] = {"--save-baseline", "FILE", GROUP_CHECK,
+                              "accept today's conflicts, and save them"},
     [OPTION_COMPARE] = {"--compare", NULL, GROUP_TRACE,
                         "check the model against the figures after each line's #"},
     [OPTION_RANDOM] = {"--random", "N", GROUP_GPU, "time N random requests, to test the model"},
@@ -100,13 +105,15 @@ static bool add_setting(command *command, const char *word, const char *next) {
 static void set_operand(command *command, const char *word) {
   const verb *verb = command->verb;
   if (!verb->operand_name) fail("`%s` takes no file, but got `%s`", verb->name, word);
-  if (command->operand)
+  if (command->operand && !(verb->groups & GROUP_CHECK))
     fail("`%s` takes one file, but got `%s` and `%s`", verb->name, command->operand, word);
-  command->operand = word;
+  if (!command->operand) command->operand = word;
+  command->operands[command->operand_count++] = word;
 }
 
 void parse_arguments(command *command, int count, char **arguments) {
   command->settings = allocate(command, (size_t)count, sizeof(setting));
+  command->operands = allocate(command, (size_t)count, sizeof(char *));
   bool options_ended = false;
   for (int i = 0; i < count; i++) {
     const char *word = arguments[i];
