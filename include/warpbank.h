@@ -7,6 +7,7 @@
 #define WARPBANK_H
 
 #include "warpbank/analysis.h"
+#include "warpbank/baseline.h"
 #include "warpbank/builder.h"
 #include "warpbank/fix.h"
 #include "warpbank/model.h"

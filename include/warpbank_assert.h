@@ -3,6 +3,7 @@
  *   WB_ASSERT_CONFLICT_FREE("threadIdx.x * 33");
  *   WB_ASSERT_MAX_WAYS(2, .index = "threadIdx.x * 17 + threadIdx.y", .block = {16, 16});
  *   WB_ASSERT_WAVEFRONTS(4, .function = my_layout, .arch = "sm_80", .width = 16);
+ *   WB_ASSERT_CONFLICT_FREE(.path = "reduce.cu", .symbols = {{"n"}});
  *
  * The arguments initialise a wb_subject. An error, or a claim that cannot be decided, fails too.
  * A failure goes to WB_ASSERT_FAIL(message). Unless you define that first, it is ck_abort_msg if
@@ -28,8 +29,8 @@ typedef struct wb_thread {
 /* An index function returns this for a thread that sits out. */
 #define WB_IDLE INT_MIN
 
-/* One access. Give `index` or `function`; zero is the default for the rest. C++ wants the fields
- * in this order. */
+/* Give `index`, `function`, `path` or `source`; zero is the default for the rest. C++ wants the
+ * fields in this order. */
 typedef struct wb_subject {
   const char *index;                        /* as wb_access's */
   int (*function)(const wb_thread *thread); /* returns the same: elements from byte 0 */
@@ -42,6 +43,12 @@ typedef struct wb_subject {
   const char *defines[8];
   int steps;        /* for `function`: how often each thread makes the access; default 1 */
   const void *user; /* for `function` */
+  /* In place of one access, whole kernels: a file or its text. `defines` are then macros. */
+  const char *path, *source;
+  const char *kernel; /* these three are as wb_options's; so are `block` and `grid` */
+  uint32_t shared_bytes;
+  wb_argument arguments[8];
+  wb_symbol_range symbols[4]; /* with any, a limit on ways is proved for all their values */
 } wb_subject;
 
 typedef enum wb_claim { WB_AT_MOST_WAYS, WB_EXACTLY_WAVEFRONTS } wb_claim;

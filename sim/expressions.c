@@ -153,7 +153,7 @@ wb_pattern *compile_with_parameters(command *command, const char *const *names, 
     draft draft = bind_options(command, shared, own);
     draft.parameters = names;
     draft.parameter_count = name_count;
-    if (draft.layout) apply_layout(command, &draft);
+    if (draft.layout && draft.access.index) apply_layout(command, &draft);
     join_conditions(command, &draft);
     count += split_into_parts(command, &draft, accesses + count);
   }

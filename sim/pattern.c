@@ -91,6 +91,7 @@ wb_status report_result(command *command, const wb_result *result, const wb_gate
   report.card = arch ? wb_card_find(arch) : NULL;
   static const option_id given_by_launch[] = {OPTION_KERNEL, OPTION_GRID, OPTION_BLOCK, OPTION_SMEM,
                                               OPTION_COUNT};
-  recall_command(command, command->verb->name, given_by_launch, &report);
+  if (command->operand_count <= 1)
+    recall_command(command, command->verb->name, given_by_launch, &report);
   return (option_value(command, OPTION_JSON) ? wb_report_json : as_text)(result, &report);
 }

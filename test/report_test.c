@@ -32,9 +32,9 @@ static wb_site *add_site(wb_op op, uint8_t width, uint32_t stride, int times) {
   wb_site *site = &sites[launch.site_count++];
   *site = (wb_site){{"t.cu", 10 + (uint32_t)launch.site_count, 5},
                     "tile",
-                    "tile[i]",
-                    op,
-                    width,
+                    .text = "tile[i]",
+                    .op = op,
+                    .width = width,
                     .tally = {.exact = true},
                     .worst = {.mask = UINT32_MAX, .op = (uint8_t)op, .width = width}};
   for (uint32_t lane = 0; lane < 32; lane++) site->worst.address[lane] = lane * stride;

@@ -111,6 +111,8 @@ typedef struct wb_site {
    * Two unrolled copies may list the same one. */
   const wb_counted_request *requests;
   size_t request_count;
+  /* A gate lets it have this many ways: by a comment in the source, and by a baseline. */
+  uint32_t allowed_ways, accepted_ways;
 } wb_site;
 
 typedef enum wb_note_kind {

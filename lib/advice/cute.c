@@ -139,7 +139,7 @@ static void write_sum(reader *r) {
     if (below > 1) wb_text_printf(&r->index, " / %lld", below);
     if (!ends_mode) wb_text_printf(&r->index, " %% %ld", r->extents[i].size);
     wb_text_printf(&r->index, " * %ld", r->extents[i].stride);
-    below = ends_mode ? 1 : WB_MIN(below * r->extents[i].size, 1ll << 32);
+    below = ends_mode ? 1 : WB_MIN(below * r->extents[i].size, 1LL << 32);
     if (ends_mode) coordinate += coordinate_length(coordinate) + 1;
     if (ends_mode && i + 1 < r->count) coordinate += strspn(coordinate, " ");
   }

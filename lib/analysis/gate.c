@@ -1,5 +1,6 @@
 /* Whether a result keeps a limit on ways. */
 #include "analysis/launch.h"
+#include "base/bits.h"
 
 #include <string.h>
 
@@ -26,13 +27,17 @@ bool wb_leaves_something_out(const wb_launch *launch, const wb_gate *gate) {
 wb_verdict wb_result_check(const wb_result *result, const wb_gate *gate) {
   uint32_t limit = gate && gate->max_ways ? gate->max_ways : 1;
   bool undecided = result->skipped_count, any_request = false;
-  for (int kind = 0; kind < WB_KIND_COUNT; kind++) {
-    if (result->totals[kind].max_ways_min > limit) return WB_FAIL;
-    undecided |= result->totals[kind].max_ways > limit;
-    any_request |= result->totals[kind].requests != 0;
+  for (size_t i = 0; i < result->launch_count; i++) {
+    const wb_launch *launch = &result->launches[i];
+
+    for (size_t j = 0; j < launch->site_count; j++) {
+      const wb_site *site = &launch->sites[j];
+      uint32_t own_limit = WB_MAX(limit, WB_MAX(site->allowed_ways, site->accepted_ways));
+      if (site->tally.max_ways_min > own_limit) return WB_FAIL;
+      undecided |= site->tally.max_ways > own_limit;
+      any_request |= site->tally.requests != 0;
+    }
+    undecided |= launch->other_blocks_max_ways > limit || wb_leaves_something_out(launch, gate);
   }
-  for (size_t i = 0; i < result->launch_count; i++)
-    undecided |= result->launches[i].other_blocks_max_ways > limit ||
-                 wb_leaves_something_out(&result->launches[i], gate);
   return undecided || !any_request ? WB_UNDECIDED : WB_PASS;
 }

@@ -40,6 +40,9 @@ void wb_finish_result(wb_context *home, wb_result *result, const wb_arch *arch);
  */
 bool wb_leaves_something_out(const wb_launch *launch, const wb_gate *gate);
 
+/* allow.c: the ways that a comment on an access's line, or alone above it, allows; else 0. */
+uint32_t wb_allowed_ways(const wb_position *at);
+
 /* cause.c: in words, and where. */
 const char *wb_explain_cause(wb_context *home, const wb_program *program, wb_cause cause,
                              wb_location *location);

@@ -78,6 +78,7 @@ static wb_site start_site(wb_context *home, const wb_function *function, const w
                    .text = text_of(home, &site->position),
                    .op = site->op,
                    .width = site->width,
+                   .allowed_ways = wb_allowed_ways(&site->position),
                    .tally = {.exact = true}};
 }
 

@@ -19,14 +19,15 @@ static bool move_together(const moving_lanes *m, uint32_t a, uint32_t b) {
   return true;
 }
 
+static uint32_t lowest_bit(uint32_t x) { return x ? x & (0 - x) : 1; }
+
 /* All lanes may turn round the banks together; apart from that each must move by whole rows. */
 static void keep_banks(const moving_lanes *m, const wb_request *request, uint32_t dimension) {
   uint32_t period = wb_cost_period(m->machine->run->arch, (wb_op)request->op, request->width);
   uint32_t shared = bytes_moved(m, dimension, wb_trailing_zeros(request->mask)),
            apart = m->row_bytes;
   WB_EACH_LANE (lane, request->mask) apart |= bytes_moved(m, dimension, lane) - shared;
-  uint32_t stride = WB_MAX(m->row_bytes >> wb_trailing_zeros(apart),
-                           period >> wb_trailing_zeros(shared | period));
+  uint32_t stride = WB_MAX(m->row_bytes / lowest_bit(apart), period / lowest_bit(shared | period));
   if (stride == 1) return;
   wb_suggest_period(m->machine, dimension, 1, stride);
   wb_pin(m->machine, 1u << dimension);

@@ -23,7 +23,7 @@ wb_value wb_ir_append(wb_ir_builder *builder, wb_instruction instruction);
 wb_value wb_ir_add_phi(wb_function *function, uint32_t block, unsigned bits);
 
 /* A simpler value equal to a pure instruction, or 0. May put its operands in standard order. */
-wb_value wb_ir_simplify(wb_ir_builder *builder, wb_instruction *instruction);
+wb_value wb_ir_simplify(wb_ir_builder *builder, wb_instruction *x);
 /* An upper bound on the value as an unsigned number. */
 uint64_t wb_ir_largest(const wb_function *function, wb_value value);
 /* Splits `value` into base + constant. The base is 0 for a constant. */

@@ -25,7 +25,7 @@ uint64_t wb_ir_float_bits(double number, unsigned bits) {
 
 static uint64_t float_to_integer(double x, unsigned bits, bool is_signed) {
   uint64_t largest = wb_low_bits(bits - is_signed);
-  double limit = (double)(largest / 2 + 1) * 2;
+  double limit = (double)((largest >> 1) + 1) * 2;
   if (x >= limit) return largest;
   if (x >= 0) return (uint64_t)x;
   if (!is_signed || x != x) return 0;

@@ -1,8 +1,9 @@
 /* Behind warpbank_assert.h: costs the subject, judges the claim, and words a failure. */
+#include "report/assertion.h"
+
 #include "base/bits.h"
 #include "report/figures.h"
 #include "report/phrases.h"
-#include "warpbank_assert.h"
 
 #include <stdio.h>
 
@@ -19,19 +20,8 @@ typedef struct trial {
 
 static wb_status cost_expression(trial *trial) {
   const wb_subject *subject = trial->subject;
-  wb_access access = {subject->index,
-                      subject->condition,
-                      subject->op,
-                      subject->width,
-                      subject->element,
-                      .loops = subject->loops,
-                      .defines = subject->defines};
-  while (access.loop_count < WB_COUNT_OF(subject->loops) && access.loops[access.loop_count].name)
-    access.loop_count++;
-  while (access.define_count < WB_COUNT_OF(subject->defines) && access.defines[access.define_count])
-    access.define_count++;
   wb_pattern *pattern;
-  wb_status status = wb_pattern_compile(&access, 1, NULL, 0, NULL, &pattern, &trial->error);
+  wb_status status = wb_subject_compile(subject, &pattern, &trial->error);
   if (status) return status;
   wb_options options = {.arch = trial->arch, .grid = subject->grid, .block = subject->block};
   wb_result *result;
@@ -168,6 +158,8 @@ bool wb_claim_holds(const wb_subject *subject, wb_claim claim, uint64_t figure, 
                  .site = {.op = subject->op, .tally = {.exact = true}}};
   if (size) *message = '\0';
   wb_report report = {.write = keep_message, .user = &(message_buffer){message, size}};
+  if (trial.arch && (subject->path || subject->source || subject->symbols->name))
+    return wb_whole_claim_holds(subject, subject->arch ? trial.arch : NULL, claim, figure, report);
   if (cost_subject(&trial)) {
     wb_report_error(&trial.error, &report);
     return false;

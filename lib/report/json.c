@@ -79,6 +79,7 @@ static void put_site(wb_json *json, const wb_arch *arch, const wb_site *site) {
   wb_json_number(json, "width", site->width);
   put_tally(json, &site->tally);
   wb_json_string(json, "evidence", wb_evidence_name(site->evidence));
+  if (wb_is_excused(site, 1)) wb_json_bool(json, "allowed", true);
   if (site->rewrite) wb_json_string(json, "rewrite", site->rewrite);
   if (site->doubt) {
     wb_json_open(json, "doubt", '{');

@@ -1,5 +1,5 @@
 /* The gate's report: lines that an editor can follow, then the verdict. */
-#include "base/bits.h"
+
 #include "report/figures.h"
 #include "report/phrases.h"
 
@@ -27,8 +27,27 @@ static const char *why_undecided(wb_page *page, const wb_survey *survey, const c
                           : "no thread accesses shared or constant memory";
 }
 
+/* Takes the excused accesses out of the survey, and counts them. */
+static size_t excuse(const wb_result *result, uint32_t max_ways, wb_survey *survey) {
+  size_t excused = 0;
+  for (size_t i = 0; i < result->launch_count; i++) {
+    for (size_t j = 0; j < result->launches[i].site_count; j++) {
+      const wb_site *site = &result->launches[i].sites[j];
+      if (!wb_is_excused(site, max_ways)) continue;
+      --*(site->tally.max_ways_min > max_ways ? &survey->failing : &survey->doubtful);
+      survey->accesses--;
+      excused++;
+    }
+  }
+  return excused;
+}
+
 static void write_verdict(wb_page *page, wb_verdict verdict, uint32_t max_ways) {
   wb_survey survey = wb_survey_result(page->result, max_ways);
+  size_t excused = excuse(page->result, max_ways, &survey);
+  if (excused)
+    WB_LINE(page, "note: %s allowed by a comment or the baseline",
+            wb_phrase_count(page, excused, "known conflict"));
   const char *accesses = wb_phrase_count(page, survey.accesses, "access");
   const char *limit = WB_PHRASE(page, "the limit of %s on %s",
                                 wb_phrase_count(page, max_ways, "way"), page->result->arch.name);
@@ -44,13 +63,14 @@ static void write_verdict(wb_page *page, wb_verdict verdict, uint32_t max_ways) 
 static void compose_warnings(wb_page *page) {
   const wb_result *result = page->result;
   wb_gate gate = page->report->gate ? *page->report->gate : (wb_gate){0};
-  uint32_t max_ways = WB_MAX(gate.max_ways, 1);
+  uint32_t max_ways = wb_gate_limit(&gate);
   wb_verdict verdict = wb_result_check(result, &gate);
   const char *level = verdict == WB_PASS ? "note" : "warning";
   for (size_t i = 0; i < result->launch_count; i++) {
     const wb_launch *launch = &result->launches[i];
     for (size_t j = 0; j < launch->site_count; j++)
-      if (launch->sites[j].tally.max_ways > max_ways) warn_of_site(page, launch, &launch->sites[j]);
+      if (launch->sites[j].tally.max_ways > max_ways && !wb_is_excused(&launch->sites[j], max_ways))
+        warn_of_site(page, launch, &launch->sites[j]);
     warn_of_notes(page, launch->notes, launch->note_count, level);
     if (launch->other_blocks_max_ways > max_ways)
       WB_LINE(page, "warning: only block 0 of %s was run; others may be up to %" PRIu32 "-way",

@@ -131,9 +131,10 @@ const wb_form *wb_ir_forms(const wb_function *function, bool placed) {
 wb_bytes wb_ir_bytes_of(const wb_function *function, const wb_form *forms,
                         const wb_instruction *x) {
   const wb_ir_site *site =
-      wb_ir_site_of(function, x->opcode == WB_IR_ACCESS ? x : wb_ir_at(function, x->c));
+      &function->sites.items[(x->opcode == WB_IR_ACCESS ? x : wb_ir_at(function, x->c))->immediate];
+  uint32_t object = site->object;
   return (wb_bytes){forms[x->a], x->opcode == WB_IR_ACCESS ? site->width : (uint32_t)x->immediate,
-                    function->objects.items[site->object].dynamic ? DYNAMIC_ARRAY : site->object};
+                    function->objects.items[object].dynamic ? DYNAMIC_ARRAY : object};
 }
 
 static bool share_a_base(const wb_bytes *a, const wb_bytes *b) {

@@ -14,7 +14,7 @@ typedef struct wb_form {
 
 /* By value. With `placed`, an object is as aligned as its offset; else only as declared. */
 const wb_form *wb_ir_forms(const wb_function *function, bool placed);
-uint32_t wb_ir_object_zeros(const wb_function *function, uint32_t object, bool placed);
+uint32_t wb_ir_object_zeros(const wb_function *function, uint32_t index, bool placed);
 
 typedef struct wb_bytes {
   wb_form form;
