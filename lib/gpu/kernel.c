@@ -89,15 +89,17 @@ static void write_heading(char *text, uint32_t capability, const instruction *x)
   const struct target *target = targets;
   while (target->capability > capability && target->capability > 20) target++;
   bool has_b128 = wb_op_kind(x->op) == WB_SHARED_ATOMIC && x->width == 16;
-  append(text, "// %s %u\n.version %s\n.target sm_%u\n.address_size 64\n%s;\n", wb_op_name(x->op),
-         (unsigned)x->width, has_b128 ? "8.3" : target->version, target->capability,
-         x->op == WB_LOAD_CONSTANT ? ".visible .const .align 64 .b8 memory[65536]"
-                                   : ".extern .shared .align 1024 .b8 memory[]");
+  append(text,
+         "// %s %u\n.version %s\n.target sm_%u\n.address_size 64\n"
+         ".extern .shared .align 1024 .b8 banks[];\n",
+         wb_op_name(x->op), (unsigned)x->width, has_b128 ? "8.3" : target->version,
+         target->capability);
+  if (x->op == WB_LOAD_CONSTANT) append(text, ".visible .const .align 64 .b8 table[65536];\n");
 }
 
 /* Blocks take the requests in turn, and run each for three spans. A barrier after the clock is read
  * keeps other warps from starting early, which would make a span too short. */
-static void write_opening(char *text) {
+static void write_opening(char *text, const instruction *x) {
   append(text,
          ".visible .entry " WB_KERNEL_NAME "(.param .u64 p_requests, .param .u64 p_spans,\n"
          "    .param .u32 p_count, .param .u32 p_zero) .maxntid %d, 1, 1 {\n"
@@ -112,7 +114,7 @@ static void write_opening(char *text) {
          "  mov.u32 thread, %%tid.x;\n"
          "  mov.u32 index, %%ctaid.x;\n"
          "  mov.u32 blocks, %%nctaid.x;\n"
-         "  mov.u32 base, memory;\n"
+         "  mov.u32 base, %s;\n"
          "  and.b32 lane, thread, 31;\n"
          "  mul.lo.u32 zero, zero, thread;\n"
          "  mov.b64 wide, {lane, thread};\n"
@@ -138,8 +140,8 @@ static void write_opening(char *text) {
          "  @idle bra REJOIN;\n"
          "TRIP:\n"
          "  .pragma \"nounroll\";\n",
-         32 * WB_KERNEL_WARPS, sizeof(wb_request), sizeof(wb_spans), offsetof(wb_request, mask),
-         WB_REPEATS / UNROLL);
+         32 * WB_KERNEL_WARPS, x->op == WB_LOAD_CONSTANT ? "table" : "banks", sizeof(wb_request),
+         sizeof(wb_spans), offsetof(wb_request, mask), WB_REPEATS / UNROLL);
 }
 
 /* The address gains a zero that the assembler cannot see, so that it merges and hoists nothing. */
@@ -152,19 +154,20 @@ static void write_request(char *text, const instruction *x) {
   for (unsigned i = 0; i < x->results; i++) append(text, "  xor.b32 sum, sum, x%u;\n", i);
 }
 
-/* Each warp waits for its requests before the barrier: for loads, by a store that depends on them,
- * and for stores, by a load that follows them down the pipe. */
+/* A store that depends on `sum` makes a warp wait for what it has loaded. */
+#define AWAIT_SUM "  setp.eq.u32 p, sum, 0x9e3779b9;\n  @p st.global.u32 [out + 12], sum;\n"
+#define LOAD_SUM "  ld.volatile.shared.u32 sum, [banks];\n"
+
+/* A load follows stores down the pipe, to tell when they are done. Another follows the barrier,
+ * which holds back memory accesses but lets a warp read the clock before the others have come. */
 static void write_closing(char *text, const instruction *x) {
   append(text, "  sub.u32 trips, trips, 1;\n"
                "  setp.ne.u32 p, trips, 0;\n"
                "  @p bra TRIP;\n");
-  if (!x->results) append(text, "  ld.volatile.shared.u32 sum, [base];\n");
-  append(text, "REJOIN:\n"
-               "  setp.eq.u32 p, sum, 0x9e3779b9;\n"
+  if (!x->results) append(text, LOAD_SUM);
+  append(text, "REJOIN:\n" AWAIT_SUM "  bar.sync 0;\n" LOAD_SUM AWAIT_SUM);
+  append(text, "  mov.u64 end, %%clock64;\n"
                "  mad.wide.u32 in, span, 4, out;\n"
-               "  @p st.global.u32 [out + 12], sum;\n"
-               "  bar.sync 0;\n"
-               "  mov.u64 end, %%clock64;\n"
                "  sub.u64 end, end, start;\n"
                "  min.u64 end, end, 0xffffffff;\n"
                "  @first st.global.u32 [in], end;\n"
@@ -182,7 +185,7 @@ void wb_kernel_write(uint32_t capability, wb_op op, uint32_t width, char text[WB
   const instruction *x = find_instruction(op, width);
   text[0] = '\0';
   write_heading(text, capability, x);
-  write_opening(text);
+  write_opening(text, x);
   for (int i = 0; i < UNROLL; i++) write_request(text, x);
   write_closing(text, x);
 }
