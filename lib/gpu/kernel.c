@@ -125,6 +125,7 @@ static void write_opening(char *text, const instruction *x) {
          "  ld.global.u32 mask, [in + %zu];\n"
          "  mad.wide.u32 in, lane, 4, in;\n"
          "  ld.global.u32 offset, [in];\n"
+         "  add.u32 offset, offset, base;\n"
          "  shr.u32 mask, mask, lane;\n"
          "  and.b32 mask, mask, 1;\n"
          "  setp.eq.u32 idle, mask, 0;\n"
@@ -144,13 +145,13 @@ static void write_opening(char *text, const instruction *x) {
          sizeof(wb_spans), offsetof(wb_request, mask), WB_REPEATS / UNROLL);
 }
 
-/* The address gains a zero that the assembler cannot see, so that it merges and hoists nothing. */
+/* The address gains a zero that the assembler cannot see, so that it merges and hoists nothing.
+ * With any more arithmetic, an SM could not issue a request every cycle. */
 static void write_request(char *text, const instruction *x) {
   append(text, "  add.u32 offset, offset, zero;\n");
   /* The assembler splits a wide constant load into words unless it can see the alignment. */
   uint32_t alignment = x->op == WB_LOAD_CONSTANT && x->width > 4 ? x->width : 1;
-  append(text, "  and.b32 at, offset, %#x;\n  add.u32 at, at, base;\n  %s;\n",
-         (unsigned)(0 - alignment), x->text);
+  append(text, "  and.b32 at, offset, %#x;\n  %s;\n", (unsigned)(0 - alignment), x->text);
   for (unsigned i = 0; i < x->results; i++) append(text, "  xor.b32 sum, sum, x%u;\n", i);
 }
 
