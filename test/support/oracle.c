@@ -177,7 +177,7 @@ wb_cost oracle_cost(const wb_arch *arch, const wb_request *r) {
       add(&best, passes.best);
       add(&worst, passes.worst);
     }
-  if (r->op == WB_ATOMIC_LOOP) worst = with_retries(worst, r->width, r->width / bytes);
+  if (r->op == WB_ATOMIC_LOOP) worst = with_retries(worst, r->width, r->width / larger(bytes, 1));
   return cost_of(arch, r, best, worst, used / larger(size, 1));
 }
 
