@@ -3,8 +3,15 @@ CFLAGS ?= -O2 -g
 WARNINGS = -std=c11 -Wall -Wextra -Wpedantic -Wconversion
 COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPPFLAGS) $(CFLAGS)
 
+VERSION := $(shell sed -n 's/.*define WB_VERSION "\(.*\)"/\1/p' include/warpbank/status.h)
+# Before 1.0, a minor version may change the ABI.
+ABI = $(basename $(VERSION))
+SONAME = $(if $(filter Darwin,$(shell uname)),-install_name,-soname)
+LINK_SHARED = $(CC) -shared -Wl,$(SONAME),$(@F).$(ABI) $(CFLAGS) $(LDFLAGS)
+
 GPU = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/gpu/*.c))
-LIBRARY = $(filter-out $(GPU),$(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c lib/*/*/*.c)))
+LIBRARY_SOURCES = $(sort $(filter-out lib/gpu/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
+LIBRARY = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 ARCHIVES = $(BUILD)/libwarpbank_gpu.a $(BUILD)/libwarpbank.a
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
 SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
@@ -24,10 +31,12 @@ $(ARCHIVES):
 	$(AR) rcs $@ $^
 
 $(BUILD)/libwarpbank.so: $(LIBRARY)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
+	$(LINK_SHARED) $^ -o $@
+	ln -sf $(@F) $@.$(ABI)
 
 $(BUILD)/libwarpbank_gpu.so: $(GPU) $(BUILD)/libwarpbank.so
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) $(GPU) -L$(BUILD) -lwarpbank -ldl -o $@
+	$(LINK_SHARED) $(GPU) -L$(BUILD) -lwarpbank -ldl -o $@
+	ln -sf $(@F) $@.$(ABI)
 
 $(BUILD)/warpbank: $(COMMAND) $(ARCHIVES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -o $@
@@ -43,7 +52,7 @@ $(STANDIN): $(BUILD)/test/support/standin/driver.o $(ARCHIVES)
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(ARCHIVES) | $(BUILD)/warpbank $(STANDIN)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -ldl -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -pthread -ldl -o $@
 
 test-programs: all $(TESTS)
 
@@ -53,8 +62,9 @@ test:
 clean:
 	$(RM) -r $(BUILD)
 
--include test/bench/bench.mk
+include $(wildcard sim/*.mk test/bench/*.mk)
 
+.DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean demo test test-programs
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
