@@ -2,7 +2,9 @@
 #ifndef WB_BASE_CPU_H
 #define WB_BASE_CPU_H
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(WB_PORTABLE)
+/* On Windows, gcc spills wide vectors to a stack that it has not aligned for them (bug 54412). */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(WB_PORTABLE) &&                           \
+    (!defined(_WIN32) || defined(__clang__))
 #define WB_X86 1
 /* Put these on a function that runs only at that level. */
 #define WB_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))

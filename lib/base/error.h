@@ -6,7 +6,10 @@
 
 #include <stdarg.h>
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__) /* where "printf" means Microsoft's, with no %zu   \
+                                                 */
+#define WB_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
 #define WB_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define WB_PRINTF(text, first)
