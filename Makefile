@@ -2,6 +2,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -std=c11 -Wall -Wextra -Wpedantic -Wconversion
 COMPILE = $(CC) $(WARNINGS) -Iinclude -Ilib -fPIC -fvisibility=hidden -MMD $(CPPFLAGS) $(CFLAGS)
+CHECK_CFLAGS ?= $$(pkg-config --cflags check)
+CHECK_LIBS ?= $$(pkg-config --libs check)
 
 VERSION := $(shell sed -n 's/.*define WB_VERSION "\(.*\)"/\1/p' include/warpbank/status.h)
 # Before 1.0, a minor version may change the ABI.
@@ -14,7 +16,9 @@ LIBRARY_SOURCES = $(sort $(filter-out lib/gpu/%,$(wildcard lib/*/*.c lib/*/*/*.c
 LIBRARY = $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 ARCHIVES = $(BUILD)/libwarpbank_gpu.a $(BUILD)/libwarpbank.a
 COMMAND = $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
-SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
+# A cross build has no library for Check, and sets this to test/support/cross/runner.c.
+TEST_MAIN ?= test/support/main.c
+SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(TEST_MAIN) $(filter-out %/main.c,$(wildcard test/support/*.c)))
 TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard test/*_test.c))
 STANDIN = $(BUILD)/test/standin/libcuda.so.1
 
@@ -38,21 +42,24 @@ $(BUILD)/libwarpbank_gpu.so: $(GPU) $(BUILD)/libwarpbank.so
 	$(LINK_SHARED) $(GPU) -L$(BUILD) -lwarpbank -ldl -o $@
 	ln -sf $(@F) $@.$(ABI)
 
+# The library for Windows, with CC and AR from mingw-w64.
+$(BUILD)/warpbank.dll: $(LIBRARY)
+	$(CC) -shared -Wl,--out-implib,$(@D)/libwarpbank.dll.a $(CFLAGS) $(LDFLAGS) $^ -o $@
+
 $(BUILD)/warpbank: $(COMMAND) $(ARCHIVES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -o $@
 
 demo: $(BUILD)/warpbank
 	$< analyze -e 'threadIdx.x*32 + threadIdx.y' --block 32,32
 
-$(TESTS:=.o) $(SUPPORT): COMPILE += $$(pkg-config --cflags check) \
-  -DBUILD_DIRECTORY='"$(abspath $(BUILD))"'
+$(TESTS:=.o) $(SUPPORT): COMPILE += $(CHECK_CFLAGS) -DBUILD_DIRECTORY='"$(abspath $(BUILD))"'
 
 $(STANDIN): $(BUILD)/test/support/standin/driver.o $(ARCHIVES)
 	@mkdir -p $(@D)
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 $(BUILD)/test/%_test: $(BUILD)/test/%_test.o $(SUPPORT) $(ARCHIVES) | $(BUILD)/warpbank $(STANDIN)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs check) -pthread -ldl -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CHECK_LIBS) -pthread -ldl -o $@
 
 test-programs: all $(TESTS)
 

@@ -13,6 +13,7 @@ BEGIN {
   share("include/warpbank_assert.h")
   for (i = 1; i < ARGC; i++) share_headers_of(ARGV[i])
   for (i = 1; i <= header_count; i++) scan(headers[i]) # takes the external names first
+  for (i = 1; i <= header_count; i++) name_unit(headers[i])
   for (i = 1; i <= header_count; i++) write_unit(headers[i])
   for (i = 1; i < ARGC; i++) write_unit(ARGV[i])
   exit
@@ -60,18 +61,28 @@ function share(path) {
   headers[++header_count] = path
 }
 
-function write_unit(path,    i) {
+function name_unit(path) {
   scan(path)
   split("", spelling)
   split("", visited)
   inherit_names(path)
   claim_names(path)
+}
+
+function write_unit(path,    i) {
+  name_unit(path)
   if (part == "source" && path ~ /^include\//) return
   printf "\n/* ---- %s ---- */\n", path
-  for (i = 1; i <= count; i++)
-    printf "%s%s", before[i], (token[i] in spelling) && !is_member[i] ? spelling[token[i]] : token[i]
+  for (i = 1; i <= count; i++) printf "%s%s", before[i], spell(i)
   printf "%s", skipped
   if (!(path in shared)) for (i = 1; i <= macro_count; i++) print "#undef " macros[i]
+}
+
+# A struct whose definition is out of sight is the one that a later header defines.
+function spell(i) {
+  if (is_member[i]) return token[i]
+  if (token[i] in spelling) return spelling[token[i]]
+  return token[i - 1] == "struct" && (token[i] in in_header) ? in_header[token[i]] : token[i]
 }
 
 function scan(path) {
@@ -101,6 +112,7 @@ function claim_names(path,    suffix, name) {
     spelt[path, name] = spelling[name] = name ((name in taken) ? suffix : "")
     names_of[path] = names_of[path] " " name
     taken[name]
+    if (path in shared) in_header[name] = spelling[name]
   }
 }
 
