@@ -72,6 +72,8 @@ static void fill_fix(wb_context *home, wb_context *scratch, void *object, const 
     wb_add_choices(scratch, &result->arch, &subjects.items[i], NULL);
     wb_rank_choices(&subjects.items[i]);
   }
+  if (given->source && subjects.count)
+    wb_patch_source(home, scratch, result, given->source, given->options, subjects, fix);
   wb_array_fix *arrays = WB_NEW(home, wb_array_fix, subjects.count);
   WB_EACH (i, subjects) arrays[i] = publish(home, &subjects.items[i]);
   fix->arch = wb_copy_string(home, result->arch.name);

@@ -59,7 +59,7 @@ uint32_t wb_layout_block(const wb_layout *layout) {
   return 1u << wb_bit_length(changed);
 }
 
-static uint32_t storage_bytes(const wb_layout *layout, uint32_t bytes) {
+uint32_t wb_layout_bytes(const wb_layout *layout, uint32_t bytes) {
   uint32_t unit = layout->unit;
   if (wb_layout_is_xor(layout)) return (uint32_t)wb_round_up(bytes, wb_layout_block(layout) * unit);
   if (layout->kind >= WB_LAYOUT_SWAPPED) return layout->rows * layout->period * unit;
@@ -68,7 +68,7 @@ static uint32_t storage_bytes(const wb_layout *layout, uint32_t bytes) {
 
 uint32_t wb_layout_storage(wb_context *context, const wb_layout *layout, uint32_t bytes,
                            uint32_t grain) {
-  uint32_t storage = storage_bytes(layout, bytes), slots = storage / grain + 1;
+  uint32_t storage = wb_layout_bytes(layout, bytes), slots = storage / grain + 1;
   bool *taken = WB_NEW(context, bool, slots);
   for (uint32_t first = 0; first < bytes; first += LANES * grain) {
     wb_request from = {0}, to;

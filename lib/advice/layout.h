@@ -16,7 +16,9 @@ static inline bool wb_layout_is_xor(const wb_layout *layout) {
 void wb_layout_move(const wb_layout *layout, const wb_request *from, wb_request *to);
 /* An XOR layout moves indices only within aligned blocks of this many. */
 uint32_t wb_layout_block(const wb_layout *layout);
-/* The storage for an array of `bytes`; 0 unless each `grain` bytes get an aligned place of their
+/* The storage for an array of `bytes`. */
+uint32_t wb_layout_bytes(const wb_layout *layout, uint32_t bytes);
+/* The same, but 0 unless each `grain` bytes get an aligned place of their
  * own in it. */
 uint32_t wb_layout_storage(wb_context *context, const wb_layout *layout, uint32_t bytes,
                            uint32_t grain);

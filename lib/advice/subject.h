@@ -42,6 +42,16 @@ void wb_rank_choices(wb_subject *subject);
 /* remark.c: what the choices leave, and why; or NULL. */
 const char *wb_remark_on(wb_context *context, const wb_subject *subject);
 
+/* room.c */
+
+/* Why the launches that a choice is for have too little memory, or NULL. */
+const char *wb_lacks_room(wb_context *context, const wb_subject *subject,
+                          const wb_layout_choice *choice, const wb_selection *selection);
+bool wb_has_too_much_static(const wb_launch *launch, uint32_t extra_bytes);
+/* What a patch needs of the host, or NULL. */
+const char *wb_assumption_of(wb_context *context, const wb_subject *subject,
+                             const wb_layout *layout);
+
 /* patch.c: applies the best choice that is safe for each subject, and sets the fix's texts. */
 void wb_patch_source(wb_context *home, wb_context *scratch, const wb_result *result,
                      const wb_source *source, const wb_options *options, wb_subjects subjects,

@@ -203,6 +203,7 @@ static void substitute(wb_preprocessor *p, invocation *call) {
     wb_tokens piece = {&one, 1, 1};
     argument *given = argument_for(call, token);
     one.position = call->position;
+    one.spelling = &token->position;
     one.starts_line = false;
     if (given)
       piece = pastes || (token + 1 < end && wb_is(token + 1, "##")) ? given->written

@@ -70,8 +70,9 @@ typedef enum wb_token_kind {
 
 typedef struct wb_token {
   wb_name *name;
-  wb_position position; /* with no file in the prelude */
-  uint32_t reach;       /* of an opening bracket: how far on its partner is */
+  wb_position position;        /* with no file in the prelude */
+  const wb_position *spelling; /* in a macro's definition, if it comes from one */
+  uint32_t reach;              /* of an opening bracket: how far on its partner is */
   uint8_t kind;
   uint8_t packing; /* #pragma pack's value, or 0 */
   bool spaced : 1, starts_line : 1;

@@ -1,0 +1,101 @@
+/* Finding one's way in a source's tokens. */
+#include "advice/listing.h"
+
+#include <stdlib.h>
+
+static void find_enclosing(wb_listing *listing) {
+  size_t count = (size_t)(listing->end - listing->tokens);
+  listing->enclosing = WB_NEW(listing->context, uint32_t, count + 1);
+  for (uint32_t i = 0, open = 0; i < count; i++) {
+    listing->enclosing[i] = open;
+    if (listing->tokens[i].reach)
+      open = i + 1;
+    else if (wb_closes(&listing->tokens[i]))
+      open = listing->enclosing[open - 1];
+  }
+}
+
+wb_listing *wb_listing_open(wb_context *context, const wb_file *file, const wb_source *source,
+                            uint32_t capability) {
+  wb_listing *listing = WB_NEW(context, wb_listing, 1);
+  wb_spellings *spellings = &listing->unit.spellings;
+  listing->context = spellings->context = context;
+  listing->file = file;
+  listing->tokens = wb_preprocess(&listing->unit, file, source, capability, &(wb_positions){0});
+  for (listing->end = listing->tokens; listing->end->kind != WB_TOKEN_END;) listing->end++;
+  find_enclosing(listing);
+  wb_scanner scanner = {.context = context, .spellings = spellings};
+  wb_scan(&scanner, &listing->unit.globals, listing->tokens);
+  listing->functions = scanner.functions;
+  wb_lexer lexer = wb_lexer_open(spellings, file);
+  wb_token token;
+  do {
+    token = wb_lex(&lexer);
+    WB_PUSH(context, listing->written, token);
+  } while (token.kind != WB_TOKEN_END);
+  return listing;
+}
+
+const wb_token *wb_enclosing(const wb_listing *listing, const wb_token *token) {
+  uint32_t open = token < listing->tokens ? 0 : listing->enclosing[token - listing->tokens];
+  return open ? &listing->tokens[open - 1] : NULL;
+}
+
+const wb_token *wb_scope_end(const wb_listing *listing, const wb_token *name) {
+  const wb_token *open = wb_enclosing(listing, name);
+  if (!open) return listing->end;
+  if (wb_is(open, "{")) return wb_function_around(listing, name) ? wb_after(open) : listing->end;
+  const wb_token *body = wb_after(open);
+  while (!wb_closes(body) && !wb_is_any(body, "{ ;")) body = wb_after(body);
+  return wb_is(body, "{") ? wb_after(body) : wb_scope_end(listing, open);
+}
+
+const wb_declaration *wb_function_around(const wb_listing *listing, const wb_token *token) {
+  WB_EACH (i, listing->functions) {
+    const wb_declaration *function = listing->functions.items[i];
+    if (function->at < token && token < wb_after(function->body)) return function;
+  }
+  return NULL;
+}
+
+static int compare_offsets(const void *position, const void *token) {
+  uint32_t a = ((const wb_position *)position)->offset;
+  uint32_t b = ((const wb_token *)token)->position.offset;
+  return (a > b) - (a < b);
+}
+
+const wb_token *wb_as_written(const wb_listing *listing, const wb_token *token) {
+  const wb_position *at = token->spelling ? token->spelling : &token->position;
+  if (at->file != listing->file) return NULL;
+  const wb_token *found = bsearch(at, listing->written.items, listing->written.count - 1,
+                                  sizeof *token, compare_offsets);
+  return found && found->name == token->name ? found : NULL;
+}
+
+wb_stretch wb_written_subscript(const wb_token *open) {
+  if (!wb_is(open, "[")) return (wb_stretch){0};
+  const wb_token *token = open + 1;
+  for (int depth = 1; (depth += wb_is(token, "[") - wb_is(token, "]")); token++)
+    if (token->kind == WB_TOKEN_END || wb_is(token, "#")) return (wb_stretch){0};
+  return (wb_stretch){open + 1, token - 1};
+}
+
+const char *wb_written_text(const wb_listing *listing, wb_stretch written) {
+  wb_text text = {.context = listing->context};
+  wb_text_append(&text, "", 0);
+  for (const wb_token *token = written.first; token <= written.last; token++) {
+    bool is_apart = token > written.first && (token->spaced || token->starts_line);
+    wb_text_printf(&text, "%s%s", is_apart ? " " : "", token->name->text);
+  }
+  return text.chars;
+}
+
+bool wb_is_looser_than_sum(wb_stretch stretch) {
+  for (const wb_token *token = stretch.first; token <= stretch.last; token = wb_after(token)) {
+    const wb_name *name = token->name;
+    if ((name->word == WB_WORD_BINARY && name->detail <= WB_SHIFT_PRECEDENCE) ||
+        name->word == WB_WORD_ASSIGNMENT || wb_is_any(token, "? ,"))
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,270 @@
+/* Tries the choices in the source itself. A layout can change what the compiler merges, so only a
+ * new analysis of the patched text says what a choice is worth. */
+#include "advice/rewrite.h"
+#include "base/file.h"
+
+/* One subject on its way to a patch. */
+typedef struct plan {
+  wb_subject *subject;
+  wb_uses uses;
+  wb_selection selection;
+  const char *helper_name;
+  wb_layout_choice *choice; /* the one in the next trial, or NULL */
+} plan;
+
+typedef struct patcher {
+  wb_context *home, *context;
+  const wb_result *result;
+  const wb_source *source;
+  wb_options options;
+  wb_subjects subjects;
+  wb_fix *fix;
+  wb_listing *listing;
+  const char *text;
+  uint32_t mark_length; /* of any byte-order mark, which the listing lacks */
+  WB_LIST(plan) plans;
+  wb_result *written, *patched, *patched_written; /* these are freed even after a failure */
+  wb_edits edits;
+  const char *patched_text;
+} patcher;
+
+static void read_source(patcher *p) {
+  const wb_source *source = p->source;
+  const char *name = source->path ? source->path : "<source>";
+  if (!source->text) wb_fail(p->context, WB_BAD_INPUT, NULL, "a patch needs the source's text");
+  size_t length = source->length ? source->length : strlen(source->text);
+  const wb_file *file = wb_file_from_text(p->context, name, source->text, length);
+  p->text = wb_copy_text(p->context, source->text, length);
+  p->mark_length = (uint32_t)length - file->length;
+  p->listing = wb_listing_open(p->context, file, source, p->result->arch.capability);
+}
+
+static const char *unused_name(patcher *p, const wb_array_fix *array) {
+  wb_spellings *spellings = &p->listing->unit.spellings;
+  const char *stem = wb_format(p->context, "%s_at", array->name), *name = stem;
+  for (unsigned n = 2; wb_names_find(&spellings->table, name, strlen(name)); n++)
+    name = wb_format(p->context, "%s%u", stem, n);
+  return wb_intern(spellings, name, strlen(name))->text;
+}
+
+/* Conditional choices are added only where they beat all the others. */
+static void add_conditional_choices(patcher *p, plan *plan) {
+  wb_subject *subject = plan->subject;
+  uint32_t count = subject->choices.count, kept = count;
+  wb_array_cost best = count ? subject->choices.items[0].after : subject->fix.before;
+  if (!best.conflicts || !wb_find_condition(&plan->uses, &plan->selection)) return;
+  wb_add_choices(p->context, &p->result->arch, subject, &plan->selection);
+  for (wb_layout_choice *added = subject->choices.items + count;
+       count < subject->choices.count && added < subject->choices.items + subject->choices.count;
+       added++)
+    if (added->after.wavefronts < best.wavefronts &&
+        (wb_layout_is_xor(&added->layout) || added->layout.kind == WB_LAYOUT_SPARE))
+      subject->choices.items[kept++] = *added;
+  subject->choices.count = kept;
+  wb_rank_choices(subject);
+}
+
+static void add_plan(patcher *p, wb_subject *subject) {
+  plan plan = {subject, wb_find_uses(p->listing, subject),
+               .helper_name = unused_name(p, &subject->fix)};
+  add_conditional_choices(p, &plan);
+  WB_EACH (i, subject->choices) {
+    wb_layout_choice *choice = &subject->choices.items[i];
+    choice->obstacle = wb_rewrite(&plan.uses, choice, plan.helper_name, &(wb_edits){0});
+    if (!choice->obstacle)
+      choice->obstacle = wb_lacks_room(p->context, subject, choice, &plan.selection);
+  }
+  WB_PUSH(p->context, p->plans, plan);
+}
+
+/* NULL, or what is wrong with the text. Running out of memory and being cancelled end the fix. */
+static const char *analyse(patcher *p, const char *text, bool as_written, wb_result **result) {
+  wb_source source = *p->source;
+  wb_options options = p->options;
+  wb_error error;
+  source.text = text;
+  source.length = 0;
+  options.as_written |= as_written;
+  options.keep_requests = as_written;
+  wb_result_free(*result);
+  wb_status status = wb_analyze(&source, &options, result, &error);
+  if (status == WB_NO_MEMORY || status == WB_CANCELLED)
+    wb_fail(p->context, status, NULL, "%s", error.message);
+  if (status) return wb_format(p->context, "the check of the patch fails: %s", error.message);
+  return (*result)->launch_count == p->result->launch_count ? NULL
+                                                            : "the patch changes the launches";
+}
+
+static const char *analyse_patch(patcher *p) {
+  p->edits = (wb_edits){0};
+  WB_EACH (i, p->plans) {
+    const plan *plan = &p->plans.items[i];
+    if (plan->choice) wb_rewrite(&plan->uses, plan->choice, plan->helper_name, &p->edits);
+  }
+  WB_EACH (i, p->edits) p->edits.items[i].offset += p->mark_length;
+  const char *text = wb_apply_edits(p->context, p->text, p->edits), *fault = NULL;
+  if (!text) return "two edits overlap";
+  if (p->patched_text && !strcmp(text, p->patched_text)) return NULL;
+  if (!p->written) fault = analyse(p, p->text, true, &p->written);
+  if (!fault) fault = analyse(p, text, false, &p->patched);
+  if (!fault) fault = analyse(p, text, true, &p->patched_written);
+  for (size_t i = 0; !fault && i < p->result->launch_count; i++)
+    if (wb_has_too_much_static(&p->patched->launches[i], 0) &&
+        !wb_has_too_much_static(&p->result->launches[i], 0))
+      fault = "a kernel may declare no more than 48 KiB of shared memory";
+  p->patched_text = fault ? NULL : text;
+  return fault;
+}
+
+/* Of the arrays of one name, or of all if it is NULL. */
+static wb_array_cost cost_in(const wb_launch *launch, const char *name) {
+  wb_array_cost cost = {0};
+  for (size_t i = 0; i < launch->site_count; i++)
+    if (!name || !strcmp(launch->sites[i].array, name)) wb_add_site_cost(&cost, &launch->sites[i]);
+  return cost;
+}
+
+/* Gives the choice its real figures, or an obstacle. */
+static void judge(const patcher *p, const wb_subject *subject, wb_layout_choice *choice) {
+  wb_array_cost after = subject->fix.before;
+  WB_EACH (i, subject->usages) {
+    ptrdiff_t launch = subject->usages.items[i].launch - p->result->launches;
+    if (!wb_moves_as_chosen(subject, choice, &p->written->launches[launch],
+                            &p->patched_written->launches[launch])) {
+      choice->obstacle =
+          "the code depends on where the elements lie, in a way that a patch would break";
+      return;
+    }
+    wb_array_cost was = cost_in(&p->result->launches[launch], subject->fix.name);
+    wb_array_cost is = cost_in(&p->patched->launches[launch], subject->fix.name);
+    after.wavefronts += is.wavefronts - was.wavefronts;
+    after.conflicts += is.conflicts - was.conflicts;
+  }
+  if (after.wavefronts >= subject->fix.before.wavefronts) {
+    choice->obstacle = wb_format(p->context,
+                                 "as patched it takes %llu wavefronts, for the compiler "
+                                 "merges less or another launch suffers",
+                                 (unsigned long long)after.wavefronts);
+    return;
+  }
+  after.blocks_per_sm = choice->after.blocks_per_sm;
+  choice->after = after;
+  choice->analysed = true;
+}
+
+/* Tries the plans' choices together, so that many arrays take few analyses. If that fails, it
+ * tries each alone, to find the one at fault. Returns whether they work together. */
+static bool try_choices(patcher *p) {
+  const char *fault = analyse_patch(p);
+  wb_layout_choice **chosen = WB_NEW(p->context, wb_layout_choice *, p->plans.count);
+  bool works = !fault;
+  WB_EACH (i, p->plans) {
+    chosen[i] = p->plans.items[i].choice;
+    p->plans.items[i].choice = NULL;
+  }
+  WB_EACH (i, p->plans) {
+    plan *plan = &p->plans.items[i];
+    if (!(plan->choice = chosen[i])) continue;
+    if (fault) plan->choice->obstacle = analyse_patch(p);
+    if (!plan->choice->obstacle) judge(p, plan->subject, plan->choice);
+    works &= !plan->choice->obstacle;
+    plan->choice = NULL;
+  }
+  WB_EACH (i, p->plans) p->plans.items[i].choice = chosen[i];
+  return works;
+}
+
+static wb_layout_choice *best_open_choice(wb_subject *subject) {
+  wb_rank_choices(subject);
+  WB_EACH (i, subject->choices)
+    if (!subject->choices.items[i].obstacle) return &subject->choices.items[i];
+  return NULL;
+}
+
+/* Sets each plan's choice to its best. False if none is left, or if all have been analysed. */
+static bool choose(patcher *p, bool *any) {
+  bool has_news = *any = false;
+  WB_EACH (i, p->plans) {
+    const wb_layout_choice *choice = p->plans.items[i].choice =
+        best_open_choice(p->plans.items[i].subject);
+    *any |= choice != NULL;
+    has_news |= choice && !choice->analysed;
+  }
+  return has_news;
+}
+
+/* Padding one array moves the next, which can cost it its merges. */
+static bool is_a_gain(const patcher *p) {
+  uint64_t before = 0, after = 0;
+  for (size_t i = 0; i < p->result->launch_count; i++) {
+    before += cost_in(&p->result->launches[i], NULL).wavefronts;
+    after += cost_in(&p->patched->launches[i], NULL).wavefronts;
+  }
+  return after < before;
+}
+
+/* Gives up the choice that takes the most bytes, unless a trial has just ruled one out. */
+static void give_way(patcher *p) {
+  wb_layout_choice *largest = NULL;
+  WB_EACH (i, p->plans) {
+    wb_layout_choice *choice = p->plans.items[i].choice;
+    if (choice && choice->obstacle) return;
+    if (choice && (!largest || choice->extra_bytes >= largest->extra_bytes)) largest = choice;
+  }
+  if (largest) largest->obstacle = "it does not go with the layouts of the other arrays";
+}
+
+static bool settle(patcher *p) {
+  for (bool any;;) {
+    bool has_news = choose(p, &any);
+    if (!any) return false;
+    bool works = try_choices(p);
+    if (has_news) continue;
+    if (works && is_a_gain(p)) return true;
+    give_way(p);
+  }
+}
+
+static void make_patch(void *argument) {
+  patcher *p = argument;
+  read_source(p);
+  WB_EACH (i, p->subjects)
+    if (p->subjects.items[i].fix.array.element_alignment) add_plan(p, &p->subjects.items[i]);
+  if (!settle(p)) return;
+  WB_EACH (i, p->plans) {
+    plan *plan = &p->plans.items[i];
+    if (!plan->choice) continue;
+    plan->choice->applied = true;
+    plan->subject->fix.assumption =
+        wb_assumption_of(p->context, plan->subject, &plan->choice->layout);
+  }
+  p->fix->patched = wb_copy_string(p->home, p->patched_text);
+  p->fix->diff =
+      wb_copy_string(p->home, wb_diff_edits(p->context, p->listing->file->name, p->text, p->edits));
+}
+
+static bool is_ptx(const wb_source *source) {
+  const char *suffix = source->path ? strrchr(source->path, '.') : NULL;
+  return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
+}
+
+void wb_patch_source(wb_context *home, wb_context *scratch, const wb_result *result,
+                     const wb_source *source, const wb_options *options, wb_subjects subjects,
+                     wb_fix *fix) {
+  bool has_declaration = false;
+  if (is_ptx(source)) return;
+  WB_EACH (i, subjects) {
+    wb_subject *subject = &subjects.items[i];
+    has_declaration |= subject->fix.array.element_alignment != 0;
+    for (uint32_t j = 0; j < subject->choices.count && !subject->fix.array.element_alignment; j++)
+      subject->choices.items[j].obstacle =
+          "the built-in front end did not trace it to one declaration";
+  }
+  if (!has_declaration) return;
+  patcher p = {home, scratch, result, source, *options, subjects, .fix = fix};
+  wb_status status = wb_try(scratch, make_patch, &p);
+  wb_result_free(p.written);
+  wb_result_free(p.patched);
+  wb_result_free(p.patched_written);
+  if (status) wb_rethrow(scratch, status);
+}

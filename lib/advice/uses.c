@@ -1,0 +1,261 @@
+/* Finds an array's uses, under its own name and those of the pointers that stand for it. */
+#include "advice/uses.h"
+
+enum { MOST_ALIASES = 256 };
+
+/* The array's name, or a variable or parameter that points into it. */
+typedef struct alias {
+  const wb_token *name;
+  bool is_relative;
+  wb_stretch view;                /* the type that it points at, if a cast changed that */
+  const wb_declaration *function; /* if it is a parameter */
+  uint32_t position;
+} alias;
+
+typedef struct finder {
+  wb_uses *uses;
+  wb_listing *listing;
+  WB_LIST(alias) aliases;
+  wb_token_list arguments; /* where the whole array is passed on */
+} finder;
+
+const char *wb_on_line(const wb_listing *listing, const char *what, const wb_token *token) {
+  const wb_position *at = &token->position;
+  bool is_elsewhere = at->file && at->file != listing->file;
+  return wb_format(listing->context, "%s on line %u%s%s", what, at->line,
+                   is_elsewhere ? " of " : "", is_elsewhere ? at->file->name : "");
+}
+
+static void pin_elements(finder *f, const char *why, const wb_token *token) {
+  if (!f->uses->pins_elements) f->uses->pins_elements = wb_on_line(f->listing, why, token);
+}
+
+static void pin_all(finder *f, const char *why, const wb_token *token) {
+  pin_elements(f, why, token);
+  if (!f->uses->pins_rows) f->uses->pins_rows = wb_on_line(f->listing, why, token);
+}
+
+static const char ESCAPES[] = "a pointer into it cannot be followed";
+
+static void add_alias(finder *f, alias added) {
+  f->uses->is_only_subscripted = false;
+  WB_EACH (i, f->aliases)
+    if (f->aliases.items[i].name == added.name) return;
+  if (f->aliases.count == MOST_ALIASES)
+    pin_all(f, ESCAPES, added.name);
+  else
+    WB_PUSH(f->listing->context, f->aliases, added);
+}
+
+static bool is_pointer_variable(const wb_token *name) {
+  return name && wb_is_any(name - 1, "* const __restrict__ __restrict auto") &&
+         !wb_is_any(name - 2, "( ,");
+}
+
+/* Adds a use that makes a pointer. If that only starts a variable that goes on to other elements,
+ * it keeps the old address, and the variable's own uses are rewritten. */
+static void add_pointer_use(finder *f, const alias *from, wb_use use, wb_stretch pointer) {
+  const wb_token *fault = wb_follow_pointer(f->uses, pointer);
+  const wb_token *variable = wb_initialised_by(wb_with_parentheses(f->listing, pointer));
+  if (!fault)
+    WB_PUSH(f->listing->context, f->uses->all, use);
+  else if (is_pointer_variable(variable) && !from->view.first && !from->function)
+    add_alias(f, (alias){.name = variable, .is_relative = true});
+  else
+    pin_all(f, ESCAPES, fault);
+}
+
+static void add_element_use(finder *f, const alias *from, wb_use use, wb_stretch element) {
+  if (wb_has_address_taken(f->listing, element) && !wb_is_any(element.last + 1, ". [ ->")) {
+    add_pointer_use(f, from, use, (wb_stretch){element.first - 1, element.last});
+    return;
+  }
+  const wb_token *fault = wb_follow_element(f->uses, element);
+  if (fault) pin_all(f, ESCAPES, fault);
+  WB_PUSH(f->listing->context, f->uses->all, use);
+}
+
+/* C++ keeps a pointer into a row inside that row. Code that takes the array for a flat one starts
+ * from row 0, or shows itself when the requests are compared. */
+static void read_rows(finder *f, const wb_token *name, uint32_t dimensions) {
+  const wb_token *open = NULL, *next = name + 1, *row = NULL;
+  uint32_t count = 0;
+  for (; count < dimensions && wb_is(next, "["); next = wb_after(next)) {
+    open = next;
+    if (++count == dimensions - 1) row = open;
+  }
+  const wb_token *fault =
+      count == dimensions ? wb_follow_element(f->uses, (wb_stretch){name, next - 1}) : name;
+  bool is_in_row = row && !(row->reach == 2 && wb_is(row + 1, "0")) &&
+                   f->uses->subject->fix.exact && (count == dimensions || !wb_is(name - 1, "&"));
+  if (!fault)
+    WB_PUSH(f->listing->context, f->uses->all, (wb_use){.name = name, .index = wb_inside(open)});
+  else if (is_in_row &&
+           !wb_is(wb_with_parentheses(f->listing, (wb_stretch){name, next - 1}).first - 1,
+                  "sizeof"))
+    pin_elements(f, ESCAPES, fault);
+  else
+    pin_all(f, ESCAPES, fault);
+}
+
+static void read_sum(finder *f, const alias *from, const wb_token *name) {
+  wb_stretch index = {name + 2, wb_item_end(name) - 1};
+  f->uses->is_only_subscripted = false;
+  if (!wb_is_any(name - 1, "( , =") || wb_is_looser_than_sum(index) || from->view.first)
+    pin_all(f, ESCAPES, name);
+  else
+    add_pointer_use(f, from, (wb_use){WB_USE_SUM, name, index, {0}, from->is_relative},
+                    (wb_stretch){name, index.last});
+}
+
+/* Only where one function has the name. Its other callers are checked at the end. */
+static bool pass_array(finder *f, wb_passing passing, const wb_token *argument) {
+  alias parameter = {.position = passing.position};
+  WB_EACH (i, f->listing->functions) {
+    if (f->listing->functions.items[i]->name != passing.callee->name) continue;
+    if (parameter.function) return false;
+    parameter.function = f->listing->functions.items[i];
+  }
+  if (parameter.function) parameter.name = wb_parameter_name(parameter.function, passing.position);
+  if (!parameter.name) return false;
+  f->uses->leaves_function = true;
+  WB_PUSH(f->listing->context, f->arguments, argument);
+  add_alias(f, parameter);
+  return true;
+}
+
+static bool is_plain_pointer(wb_stretch type) {
+  for (const wb_token *token = type.first; token < type.last; token++)
+    if (token->kind != WB_TOKEN_NAME) return false;
+  return wb_is(type.last, "*");
+}
+
+/* The name on its own: a pointer to the first element, which every layout leaves in place. */
+static void read_start(finder *f, const alias *from, const wb_token *name) {
+  wb_stretch whole = wb_with_parentheses(f->listing, (wb_stretch){name, name});
+  f->uses->is_only_subscripted = false;
+  if (!wb_follow_pointer(f->uses, whole)) return;
+  wb_passing passing = wb_passing_of(f->listing, whole);
+  if (passing.callee && !from->view.first && pass_array(f, passing, whole.first)) return;
+  wb_stretch view = wb_take_cast(f->listing, &whole);
+  if (view.first && !is_plain_pointer(view)) pin_all(f, ESCAPES, name);
+  view = view.first ? (wb_stretch){view.first, view.last - 1} : from->view;
+  whole = wb_with_parentheses(f->listing, whole);
+  const wb_token *variable = wb_initialised_by(whole), *next = whole.last + 1;
+  if (is_pointer_variable(variable))
+    add_alias(f, (alias){variable, false, view, from->function, from->position});
+  else if (view.first && wb_is(next, "["))
+    add_element_use(f, &(alias){.view = view},
+                    (wb_use){WB_USE_VIEW, name, wb_inside(next), view, false},
+                    (wb_stretch){whole.first, next + next->reach});
+  else
+    pin_all(f, ESCAPES, name);
+}
+
+/* p += n, p++ and the like as a whole statement, or a loop's step. */
+static bool steps_pointer(const wb_token *name) {
+  if (wb_is_any(name - 1, "++ --"))
+    return wb_is_any(name - 2, "; { } ,") && wb_is_any(name + 1, "; ) ,");
+  return wb_is_any(name - 1, "; { } ,") && wb_is_any(name + 1, "+= -= ++ --");
+}
+
+static bool is_declared_again(const wb_token *name) {
+  const wb_token *before = name - 1;
+  return wb_is(before, "::") ||
+         (before->kind == WB_TOKEN_NAME && before->name->word != WB_WORD_RESERVED);
+}
+
+static void read_use(finder *f, const alias *from, const wb_token *name) {
+  uint32_t dimensions = f->uses->subject->fix.array.dimensions;
+  const wb_token *next = name + 1;
+  if (is_declared_again(name))
+    pin_all(f, "its name may mean something else", name);
+  else if (dimensions > 1)
+    read_rows(f, name, dimensions);
+  else if (wb_is(next, "["))
+    add_element_use(f, from,
+                    (wb_use){from->view.first ? WB_USE_VIEW : WB_USE_SUBSCRIPT, name,
+                             wb_inside(next), from->view, from->is_relative},
+                    (wb_stretch){name, next + next->reach});
+  else if (wb_is(next, "+"))
+    read_sum(f, from, name);
+  else if (!from->is_relative)
+    read_start(f, from, name);
+  else if (!steps_pointer(name))
+    pin_all(f, ESCAPES, name);
+}
+
+/* A mention as written must be one that the compiler sees, and in this scope alone. */
+static void check_written(finder *f, const wb_token *name, const wb_token *end, bool is_local) {
+  const wb_listing *listing = f->listing;
+  const wb_tokens *written = &listing->written;
+  enum { INSIDE = 1, OUTSIDE = 2 };
+  uint8_t *seen = WB_NEW(listing->context, uint8_t, written->count);
+  for (const wb_token *token = listing->tokens; token < listing->end; token++) {
+    const wb_token *original = token->name == name->name ? wb_as_written(listing, token) : NULL;
+    if (original)
+      seen[original - written->items] |= token >= name && token < end ? INSIDE : OUTSIDE;
+  }
+  uint32_t first = name->position.offset, last = is_local ? end[-1].position.offset : UINT32_MAX;
+  bool in_directive = false;
+  WB_EACH (i, *written) {
+    const wb_token *token = &written->items[i];
+    if (token->starts_line) in_directive = wb_is(token, "#");
+    if (token->name != name->name) continue;
+    bool is_near = token->position.offset >= first && token->position.offset <= last;
+    if (seen[i] == (INSIDE | OUTSIDE))
+      pin_all(f, "it shares a macro with another array", token);
+    else if (!seen[i] && (is_near || (in_directive && wb_is(token + 1, "["))))
+      pin_all(f, "the preprocessor leaves out a use", token);
+  }
+}
+
+static void read_alias(finder *f, alias from) {
+  const wb_token *end = wb_scope_end(f->listing, from.name);
+  for (const wb_token *token = from.name + 1; token < end; token++)
+    if (wb_mentions(token, from.name->name)) read_use(f, &from, token);
+  check_written(f, from.name, end, end != f->listing->end);
+}
+
+static bool is_listed(const wb_token_list *list, const wb_token *token) {
+  WB_EACH (i, *list)
+    if (list->items[i] == token) return true;
+  return false;
+}
+
+static void check_callers(finder *f, const alias *parameter) {
+  const wb_listing *listing = f->listing;
+  for (const wb_token *token = listing->tokens; token < listing->end; token++) {
+    if (token->name != parameter->function->name || !wb_function_around(listing, token)) continue;
+    const wb_token *past = wb_after_angles(token + 1), *open = past ? past : token + 1;
+    if (!wb_is(open, "(") || !is_listed(&f->arguments, wb_item_at(open, parameter->position)))
+      pin_all(f, "a function that takes it gets other memory", token);
+  }
+  check_written(f, parameter->function->at, listing->end, false);
+}
+
+static const wb_token *find_declaration(const wb_listing *listing, const wb_array_fix *array) {
+  wb_location at = array->array.location;
+  for (const wb_token *token = listing->tokens; token < listing->end; token++)
+    if (token->position.file == listing->file && token->position.line == at.line &&
+        token->position.column == at.column && wb_is(token, array->name))
+      return strcmp(at.file, listing->file->name) || token->spelling ? NULL : token;
+  return NULL;
+}
+
+wb_uses wb_find_uses(wb_listing *listing, const wb_subject *subject) {
+  wb_uses uses = {listing, subject, find_declaration(listing, &subject->fix),
+                  .is_only_subscripted = true};
+  if (!uses.declaration || !subject->fix.array.dimensions) {
+    uses.pins_elements = uses.pins_rows = uses.declaration
+                                              ? "it is a struct, not an array"
+                                              : "it is declared in a macro or another file";
+    return uses;
+  }
+  finder f = {.uses = &uses, .listing = listing};
+  WB_PUSH(listing->context, f.aliases, (alias){.name = uses.declaration});
+  WB_EACH (i, f.aliases) read_alias(&f, f.aliases.items[i]);
+  WB_EACH (i, f.aliases)
+    if (f.aliases.items[i].function) check_callers(&f, &f.aliases.items[i]);
+  return uses;
+}
