@@ -9,6 +9,7 @@
 #include "warpbank/analysis.h"
 #include "warpbank/baseline.h"
 #include "warpbank/builder.h"
+#include "warpbank/explain.h"
 #include "warpbank/fix.h"
 #include "warpbank/model.h"
 #include "warpbank/occupancy.h"

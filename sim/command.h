@@ -24,6 +24,9 @@ typedef enum option_group {
   GROUP_FIX = 1 << 9,
   GROUP_GPU = 1 << 10,
   GROUP_CHECK = 1 << 11,
+  GROUP_EXPLAIN = 1 << 12,
+  GROUP_PAGE = 1 << 13,
+  GROUP_LEARN = 1 << 14,
   GROUPS_OF_A_PATTERN = GROUP_EXPRESSION | GROUP_SOURCE | GROUP_LAUNCH | GROUP_COMMON
 } option_group;
 
@@ -62,6 +65,13 @@ typedef enum option_id {
   OPTION_SMS,
   OPTION_CLOCK,
   OPTION_SEEN,
+  OPTION_LINE,
+  OPTION_WARP,
+  OPTION_ITERATION,
+  OPTION_SVG,
+  OPTION_HTML,
+  OPTION_ANSWER,
+  OPTION_LESSONS,
   OPTION_ARCH,
   OPTION_BANK_BYTES,
   OPTION_BANKS,
@@ -95,6 +105,7 @@ typedef struct command {
   setting *settings; /* in the order given */
   size_t setting_count;
   const setting *swept_macro; /* a -D that overrides the file's own #define */
+  const wb_pick *pick;
   struct input *inputs;
   struct allocation *allocations;
 } command;
@@ -109,7 +120,7 @@ typedef struct verb {
 } verb;
 
 extern const verb analyze_verb, check_verb, fix_verb, prove_verb, verify_verb, trace_verb,
-    archs_verb, occupancy_verb;
+    archs_verb, occupancy_verb, explain_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
 _Noreturn void fail_with(const wb_error *error);
@@ -153,6 +164,9 @@ bool names_arch(const command *command);
 /* --arch, or else `fallback`, with --banks and --bank-bytes applied. */
 const wb_arch *chosen_arch(command *command, const char *fallback);
 #define DEFAULT_ARCH "sm_90"
+
+/* explain.c. By --svg and --json; else text, in colour on a terminal unless NO_COLOR is set. */
+wb_picture_format chosen_format(const command *command);
 
 /* help.c */
 void print_overview(FILE *stream, const verb *const *verbs, size_t count);

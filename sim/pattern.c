@@ -29,6 +29,7 @@ wb_options pattern_options(const command *command) {
   require_one_kind_of_pattern(command, option_value(command, OPTION_EXPRESSION));
   return (wb_options){.grid = option_shape(command, OPTION_GRID),
                       .block = option_shape(command, OPTION_BLOCK),
+                      .pick = command->pick,
                       .keep_requests = command->verb->keeps_requests,
                       .work_limit = option_number(command, OPTION_WORK_LIMIT, 1, UINT64_MAX)};
 }

@@ -38,6 +38,14 @@ typedef struct wb_argument {
   size_t size;
 } wb_argument;
 
+/* Some of a launch's requests, for wb_explain_result to draw the worst of. */
+typedef struct wb_pick {
+  uint32_t line, column; /* 0: any. A pattern's lines are its accesses. */
+  bool has_warp, has_iteration;
+  uint32_t warp;      /* within its block */
+  uint64_t iteration; /* how many requests the warp has made at that place before */
+} wb_pick;
+
 typedef struct wb_options {
   const wb_arch *arch; /* default: PTX's .target, else sm_90 */
   const char *kernel;  /* "name" or "name<8,true>"; default: every kernel */
@@ -53,6 +61,7 @@ typedef struct wb_options {
   bool (*progress)(void *user, double done);
   void *user;
   const wb_allocator *allocator;
+  const wb_pick *pick; /* each site's `worst` has its warp and iteration; no count changes */
 } wb_options;
 
 /* Sums over requests. Where `exact` is false, the plain figures are the worst case and the _min

@@ -170,7 +170,11 @@ static void make_request(access *a, const uint32_t *operand, uint32_t beyond) {
   if (machine->distinct && !unknown) wb_distinct_add(machine, a->site, request);
   const uint32_t *block = machine->block_index;
   wb_queued *where = &machine->queue[machine->queued];
-  *where = (wb_queued){a->site, a->warp->index, {block[0], block[1], block[2]}, !a->lanes.sure};
+  *where = (wb_queued){a->site,
+                       a->warp->index,
+                       {block[0], block[1], block[2]},
+                       !a->lanes.sure,
+                       machine->picker && !wb_is_picked(machine, a->site, a->warp->index)};
   bounds->last_work = machine->work += REQUEST_WORK;
   if (unknown || a->lanes.sure != a->lanes.mask) {
     wb_cause *cause = &machine->counts[a->site].cause;

@@ -65,6 +65,7 @@ static uint64_t run_box(covering *c, box whole) {
   }
   if (machine->live) wb_take_snapshot(machine, &c->snapshot);
   wb_set_block_inputs(machine, whole.stride);
+  if (machine->run->options->pick) wb_pick_begin_block(machine);
   wb_run_block(machine);
   uint64_t covered = machine->extent[0] * machine->extent[1] * machine->extent[2];
   if (covered > 1) wb_repeat_since(machine, &c->snapshot, covered - 1);

@@ -72,6 +72,7 @@ typedef struct wb_queued {
   uint32_t site, warp;
   uint32_t block[3];
   bool optional; /* it may not happen at all */
+  bool unpicked; /* it cannot be the site's worst */
 } wb_queued;
 
 /* A site's bounds in this launch. */
@@ -103,6 +104,7 @@ typedef struct wb_machine {
   wb_queued *queue;
   uint32_t queued;
   struct wb_distinct *distinct; /* NULL unless requests are kept */
+  struct wb_picker *picker;     /* NULL unless the options have a pick */
 
   struct wb_memory *memory;
   uint64_t forgotten; /* counts the times that memory went from known to unknown */
@@ -224,6 +226,11 @@ typedef struct wb_snapshot {
 void wb_take_snapshot(wb_machine *machine, wb_snapshot *snapshot);
 /* Counts all that came since the snapshot `times` more. */
 void wb_repeat_since(wb_machine *machine, const wb_snapshot *snapshot, uint64_t times);
+
+/* pick.c */
+void wb_pick_begin_block(wb_machine *machine);
+/* Call it once for each request, in order. */
+bool wb_is_picked(wb_machine *machine, uint32_t site, uint32_t warp);
 
 /* distinct.c */
 struct wb_distinct *wb_distinct_make(wb_context *context);

@@ -55,7 +55,7 @@ void wb_repeat_since(wb_machine *machine, const wb_snapshot *snapshot, uint64_t 
 void wb_keep_worst(wb_machine *machine, const wb_queued *where, const wb_request *request,
                    uint32_t ways) {
   wb_site_count *count = &machine->counts[where->site];
-  if (ways <= count->worst_ways) return;
+  if (ways <= count->worst_ways || where->unpicked) return;
   count->worst = *request;
   count->worst_ways = ways;
   count->worst_warp = where->warp;
