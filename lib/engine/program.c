@@ -194,7 +194,7 @@ static void describe_loop(lowering *l, uint32_t header) {
   loop->loop_index = program->loop_count++;
   const wb_stretch *last = &program->blocks[loop->loop_end - 1];
   loop->end_site = last->end_site;
-  for (uint32_t i = loop->first_step; i < last->end_step; i++)
+  for (uint32_t i = loop->first_step; i < WB_MIN(last->end_step, program->steps.count); i++)
     loop->writes |= program->steps.items[i].opcode >= WB_IR_STORE &&
                     program->steps.items[i].opcode <= WB_IR_BARRIER;
   uint32_t depth = 0;

@@ -159,11 +159,11 @@ void wb_ir_remove_access(wb_function *function, wb_value access, const char *why
   wb_ir_site site = *wb_ir_site_of(function, x);
   site.rewrite = why;
   /* Unrolled copies come in runs, and the report needs one. */
-  const wb_ir_site *last =
-      function->removed.count ? &function->removed.items[function->removed.count - 1] : NULL;
-  bool repeat = last && last->op == site.op && last->position.line == site.position.line &&
-                last->position.column == site.position.column &&
-                last->position.file == site.position.file;
+  wb_ir_site last = function->removed.count ? function->removed.items[function->removed.count - 1]
+                                            : (wb_ir_site){0};
+  bool repeat = last.op == site.op && last.position.line == site.position.line &&
+                last.position.column == site.position.column &&
+                last.position.file == site.position.file;
   if (site.space && why && !repeat) WB_PUSH(function->context, function->removed, site);
   *x = (wb_instruction){.opcode = WB_IR_NONE, .bits = 32, .block = x->block};
 }
