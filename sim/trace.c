@@ -45,13 +45,9 @@ static bool allows(double least, double most, double figure) {
 }
 
 static bool agrees(const wb_cost *cost, const wb_trace_figures *figures) {
-  const double relative = 0.04, absolute = 0.2 + 1e-9; /* a figure on the very edge is within */
-  double most = cost->cycles;
-  double least = cost->wavefronts ? most * cost->wavefronts_min / cost->wavefronts : 0;
   return allows(cost->wavefronts_min, cost->wavefronts, figures->wavefronts) &&
          allows(cost->conflicts_min, cost->conflicts, figures->conflicts) &&
-         allows(least * (1 - relative) - absolute, most * (1 + relative) + absolute,
-                figures->cycles);
+         (figures->cycles < 0 || wb_cycles_agree(cost, figures->cycles));
 }
 
 static void print_difference(const wb_trace_line *line, const wb_cost *cost) {

@@ -209,6 +209,17 @@ START_TEST(long_work_can_be_cancelled) {
 }
 END_TEST
 
+START_TEST(warps_can_make_an_atomic_loop_retry) {
+  wb_result *result;
+  ck_assert_int_eq(
+      try_body("atomicAdd((float *)s + t % 32, 1.f);", (wb_options){.block.x = 32u << _i}, &result),
+      WB_OK);
+  ck_assert_int_eq(result->totals[WB_SHARED_ATOMIC].unbounded, _i);
+  ck_assert_uint_eq(result->totals[WB_SHARED_ATOMIC].max_ways, 1);
+  wb_result_free(result);
+}
+END_TEST
+
 START_TEST(an_unknown_grid_bounds_the_other_blocks) {
   const char *text =
       "__global__ void k(int *out) { __shared__ int s[2048]; s[threadIdx.x] = 1; __syncthreads();\n"
@@ -252,6 +263,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, time_follows_behaviours_not_size, 0, COUNT(LARGE));
   tcase_add_loop_test(tests, full_size_sgemm_is_small_work, 0, 2);
   tcase_add_loop_test(tests, faults_are_refused, 0, COUNT(REFUSALS));
+  tcase_add_loop_test(tests, warps_can_make_an_atomic_loop_retry, 0, 2);
   tcase_add_test(tests, long_work_can_be_cancelled);
   tcase_add_test(tests, an_unknown_grid_bounds_the_other_blocks);
   tcase_add_loop_test(tests, each_allocation_may_fail, 0, 3);

@@ -46,6 +46,27 @@ static wb_dim3 shape(char *text) {
   return (wb_dim3){size[0], size[1], size[2]};
 }
 
+/* The source page misjudges this launch's load wavefronts, so they are held to the hardware's own
+ * counters: see test/data/kernels/README.md. */
+static bool is_misjudged(const row *r) { return !strcmp(r->file, "kernels/cholesky.cu"); }
+
+START_TEST(partial_masks_follow_the_hardware_counters) {
+  wb_result *result;
+  ck_assert_int_eq(
+      wb_analyze(&(wb_source){.path = "test/data/kernels/cholesky.cu"}, NULL, &result, NULL),
+      WB_OK);
+  ck_assert_uint_eq(result->totals[WB_SHARED_LOAD].wavefronts, 2138);
+  ck_assert_uint_eq(result->totals[WB_SHARED_LOAD].conflicts, 1088);
+  ck_assert_uint_eq(result->totals[WB_SHARED_STORE].conflicts, 212);
+  wb_result_free(result);
+}
+END_TEST
+
+static void drop_second_column(char *counts) {
+  char *second = strchr(counts, '\t'), *third = strchr(second + 1, '\t');
+  memmove(second, third, strlen(third) + 1);
+}
+
 static void expect_row(row r, const char *path) {
   wb_argument arguments[MOST_ARGUMENTS];
   char names[MOST_ARGUMENTS][4];
@@ -73,6 +94,7 @@ static void expect_row(row r, const char *path) {
                       total->wavefronts, total->excessive);
   }
   sprintf(counts + length, "%" PRIu64, result->totals[WB_CONSTANT_LOAD].conflicts);
+  if (is_misjudged(&r)) drop_second_column(counts), drop_second_column(r.counts);
   ck_assert_msg(!strcmp(counts, r.counts), "%s of %s:\n%s, but measured\n%s", r.kernel, path,
                 counts, r.counts);
   wb_result_free(result);
@@ -95,4 +117,5 @@ void add_tests(TCase *tests) {
   read_rows("test/data/kernels.tsv", "examples");
   read_rows("test/data/kernels/measured.tsv", "test/data");
   tcase_add_loop_test(tests, launch_has_its_measured_counts, 0, row_count);
+  tcase_add_test(tests, partial_masks_follow_the_hardware_counters);
 }

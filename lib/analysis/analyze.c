@@ -72,12 +72,31 @@ static void count_launch(void *user, const wb_prepared *prepared) {
   WB_PUSH(job->home, job->launches, launch);
 }
 
+/* With nothing counted, the undeclared names are the whole answer. */
+static void refuse_if_only_undeclared(wb_context *home, const wb_launch *launch) {
+  wb_text names = {.context = home};
+  wb_location first = {0};
+  for (size_t i = 0; !launch->site_count && i < launch->note_count; i++) {
+    if (launch->notes[i].kind != WB_NOTE_UNKNOWN_SPACE) continue;
+    if (!names.length) first = launch->notes[i].location;
+    wb_text_printf(&names, "%s%s", names.length ? ", " : "", launch->notes[i].name);
+  }
+  if (names.length)
+    wb_fail(home, WB_BAD_INPUT,
+            &(wb_position){&(wb_file){first.file, NULL, 0}, first.line, first.column, 0, 0},
+            "nothing says which memory these are in: %s; supply them with --declare, as in "
+            "'__shared__ float NAME[1024]'",
+            names.chars);
+}
+
 static void fill_result(wb_context *home, wb_context *scratch, void *object, const void *argument) {
   const analysis *asked = argument;
   counting job = {.home = home};
   wb_notes skipped;
   const wb_arch *arch = wb_prepare_launches(home, scratch, asked->source, asked->options,
                                             count_launch, &job, &skipped);
+  if (job.launches.count == 1 && !skipped.count)
+    refuse_if_only_undeclared(home, job.launches.items);
   wb_result *result = object;
   *result = (wb_result){.launches = job.launches.items,
                         .launch_count = job.launches.count,

@@ -45,6 +45,7 @@ const char *wb_explain_cause(wb_context *home, const wb_program *program, wb_cau
     return x->immediate == WB_INPUT_DYNAMIC_BYTES ? "the size of dynamic shared memory"
                                                   : "the size of the grid";
   case WB_IR_UNKNOWN: return explain_unknown(home, x, label->name);
+  case WB_IR_ACCESS: return "how often other warps force this compare-and-swap loop to retry";
   case WB_IR_SHUFFLE: return "a shuffle from an inactive lane";
   default: return explain_memory(home, program, x, wb_cause_kind_of(cause));
   }

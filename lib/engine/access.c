@@ -55,6 +55,10 @@ static void find_bounds(const access *a, wb_site_bounds *bounds) {
   bounds->rule = (wb_address_rule){site_of(a)->offset, scale, memory.first - first_used(site),
                                    (memory.end - memory.first - used) / scale};
   bounds->lanes = wb_op_lanes(site->op);
+  if (site->op != WB_ATOMIC_LOOP || a->machine->warp_count == 1) return;
+  /* Warps that race for a word make one another go round again. */
+  a->machine->counts[a->site].tally.unbounded = true;
+  a->machine->counts[a->site].cause = wb_cause_of(a->step->value, WB_CAUSE_RACE);
 }
 
 static _Noreturn void refuse_outside(const access *a, uint32_t lane) {

@@ -6,8 +6,10 @@
 
 #include <inttypes.h>
 
-#define LEADING(count, array, is_set)                                                              \
-  for ((count) = 0; (count) < WB_COUNT_OF(array) && (array)[count] is_set;) (count)++
+/* Counts the leading items that are set. Each is a string, or a struct that starts with one. */
+#define LEADING(count, array)                                                                      \
+  for ((count) = 0; (count) < WB_COUNT_OF(array) && *(const char *const *)&(array)[count];)        \
+  (count)++
 
 wb_status wb_subject_compile(const wb_subject *subject, wb_pattern **pattern, wb_error *error) {
   wb_access access = {subject->index,
@@ -19,9 +21,9 @@ wb_status wb_subject_compile(const wb_subject *subject, wb_pattern **pattern, wb
                       .defines = subject->defines};
   const char *names[WB_COUNT_OF(subject->symbols)];
   size_t count;
-  LEADING(access.loop_count, subject->loops, .name);
-  LEADING(access.define_count, subject->defines, != NULL);
-  LEADING(count, subject->symbols, .name);
+  LEADING(access.loop_count, subject->loops);
+  LEADING(access.define_count, subject->defines);
+  LEADING(count, subject->symbols);
   for (size_t i = 0; i < count; i++) names[i] = subject->symbols[i].name;
   return wb_pattern_compile(&access, 1, names, count, NULL, pattern, error);
 }
@@ -29,7 +31,7 @@ wb_status wb_subject_compile(const wb_subject *subject, wb_pattern **pattern, wb
 static wb_status prove(const wb_subject *subject, const wb_source *source,
                        const wb_options *options, wb_gate gate, wb_proof **proof, wb_error *error) {
   wb_conjecture conjecture = {.symbols = subject->symbols, .gate = gate};
-  LEADING(conjecture.symbol_count, subject->symbols, .name);
+  LEADING(conjecture.symbol_count, subject->symbols);
   if (!subject->index) return wb_prove(source, options, &conjecture, proof, error);
   wb_pattern *pattern;
   wb_status status = wb_subject_compile(subject, &pattern, error);
@@ -80,8 +82,8 @@ bool wb_whole_claim_holds(const wb_subject *subject, const wb_arch *arch, wb_cla
                         .block = subject->block,
                         .shared_bytes = subject->shared_bytes,
                         .arguments = subject->arguments};
-  LEADING(source.define_count, subject->defines, != NULL);
-  LEADING(options.argument_count, subject->arguments, .name);
+  LEADING(source.define_count, subject->defines);
+  LEADING(options.argument_count, subject->arguments);
   wb_gate gate = {.max_ways = (uint32_t)WB_MIN(figure, UINT32_MAX)};
   wb_result *result = NULL;
   wb_proof *proof = NULL;
