@@ -1,6 +1,5 @@
 #include "base/context.h"
 
-#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +10,23 @@ struct wb_chunk {
   size_t size;
 };
 
+#ifdef __wasi__
+/* wasi-libc has no setjmp, so the host throws and catches: see sim/playground/worker.js. */
+__attribute__((import_name("attempt"))) void wb_host_attempt(void (*body)(void *), void *argument);
+__attribute__((import_name("abandon"))) _Noreturn void wb_host_abandon(void);
+typedef char landing;
+#define ATTEMPT(jump, body, argument) wb_host_attempt(body, argument)
+#define ABANDON(jump) wb_host_abandon()
+#else
+#include <setjmp.h>
+typedef jmp_buf landing;
+#define ATTEMPT(jump, body, argument)                                                              \
+  if (!setjmp(jump)) body(argument)
+#define ABANDON(jump) longjmp(jump, 1)
+#endif
+
 struct wb_catcher {
-  jmp_buf jump;
+  landing jump;
   volatile wb_status status;
 };
 
@@ -65,14 +79,14 @@ wb_status wb_try(wb_context *context, void (*body)(void *), void *argument) {
   struct wb_catcher catcher, *outer = context->root->catcher;
   catcher.status = WB_OK;
   context->root->catcher = &catcher;
-  if (!setjmp(catcher.jump)) body(argument);
+  ATTEMPT(catcher.jump, body, argument);
   context->root->catcher = outer;
   return catcher.status;
 }
 
 void wb_rethrow(wb_context *context, wb_status status) {
   context->root->catcher->status = status;
-  longjmp(context->root->catcher->jump, 1);
+  ABANDON(context->root->catcher->jump);
 }
 
 void wb_fail(wb_context *context, wb_status status, const wb_position *at, const char *format,
