@@ -10,6 +10,7 @@ from playground_browser import Page, browser
 
 BUILD = pathlib.Path(sys.argv.pop(1)).resolve()
 KERNELS = pathlib.Path(__file__).parent.parent / "examples" / "kernels"
+HOME_KEY = {"key": "Home", "code": "Home", "windowsVirtualKeyCode": 36}
 
 
 def command(*words: str, source: str = "") -> str:
@@ -55,7 +56,7 @@ class Playground(unittest.TestCase):
         self.open(index="lane * 2", block="32")
         before = self.panel("report")
         self.page.evaluate("control('arch').focus()")
-        self.page.send("Input.dispatchKeyEvent", type="keyDown", key="Home", windowsVirtualKeyCode=36)
+        self.page.send("Input.dispatchKeyEvent", type="rawKeyDown", **HOME_KEY)
         self.type("if", "lane % 3 && lane + 1 < 30")
         after = self.panel("report")
         self.assertIn("sm_10", after)
