@@ -34,8 +34,8 @@ START_TEST(takes_names_from_defines_headers_and_declarations) {
   static const char *const ways[] = {
       "warpbank analyze k.cu -DSTRIDE=4",
       "warpbank analyze - --declare 'const int STRIDE = 4;' <k.cu",
-      "mkdir d; echo '#define STRIDE 4' >d/h.h; "
-      "{ echo '#include \"h.h\"'; cat k.cu; } | warpbank analyze - -Id"};
+      ("mkdir d; echo '#define STRIDE 4' >d/h.h; "
+       "{ echo '#include \"h.h\"'; cat k.cu; } | warpbank analyze - -Id")};
   outcome run = run_shell(STRIDED "%s --block 32 --json", ways[_i]);
   assert_status(run, 0);
   assert_json(run.out, "totals.shared_load.max_ways", "4");

@@ -141,8 +141,8 @@ static const char *call_closing(const rewriter *r) {
 /* The size of one of CUDA's own types, from its name; else 0. */
 static uint32_t size_by_name(wb_stretch type) {
   static const char *const names[] = {"half __half nv_bfloat16 __nv_bfloat16 int16_t uint16_t",
-                                      "float int32_t uint32_t half2 __half2 nv_bfloat162 "
-                                      "__nv_bfloat162 char4 uchar4 short2 ushort2",
+                                      ("float int32_t uint32_t half2 __half2 nv_bfloat162 "
+                                       "__nv_bfloat162 char4 uchar4 short2 ushort2"),
                                       "double int64_t uint64_t float2 int2 uint2 short4 ushort4",
                                       "float4 int4 uint4 double2 longlong2 ulonglong2"};
   while (type.first < type.last && type.first->name->word == WB_WORD_SPECIFIER) type.first++;
