@@ -86,7 +86,7 @@ def furnish(folder: pathlib.Path) -> None:
     for name in ["examples", "include", "test/data"]:
         shutil.copytree(ROOT / name, folder / name)
     shutil.copytree(ROOT / "examples/kernels", folder, dirs_exist_ok=True)
-    shutil.copy(ROOT / "examples/kernels/transpose.cu", folder / "kernel.cu")
+    shutil.copytree(ROOT / "test/data/docs", folder, dirs_exist_ok=True)
     (folder / "build").symlink_to(BUILD)
 
 
