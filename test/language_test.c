@@ -160,6 +160,8 @@ END_TEST
 
 #define ADDRESS "unsigned a = __cvta_generic_to_shared(s + 4 * t), r;"
 static const probe accesses[] = {
+    {"#include \"helper_math.h\"", "float2 *p = (float2 *)s; out[0] = (p[t] + p[t]).x;",
+     "p[t]:ld8*1/2 p[t]:ld8*1/2"},
     {"", "s[2 * t] += 1;", "s[2 * t]:ld4*1/2 s[2 * t]:st4*1/2"},
     {"", "float4 *p = (float4 *)s; float4 v = p[t]; out[0] = v.x + p[t].y;",
      "p[t]:ld16*1/4 p[t].y:ld4*1/4"},

@@ -16,6 +16,9 @@ static const struct example {
 } examples[] = {
     {"// launch: k grid=2,3 block=32,8 smem=64 args=P,7\r\n", "k 2,3 32,8 64 P 7;"},
     {"// launch: g<int, 4> block=64\n// launch: one block a row", "g<int, 4> 0,0 64,1 0;"},
+    {"int spin() { int s = 0; for (int i = 0; i < 9999999; i++) s += i; return s; }" MAIN(
+         "int n = spin(); k<<<2, 64>>>(d, n);"),
+     "k 2,1 64,1 0 P ?;"},
     {"#if 0\n// launch: k block=1\n#endif", ""},
     {"// launch: k block=32\n" MAIN("k<<<1, 64>>>(d, 1);"), "k 0,0 32,1 0;"},
     {"// launch: k block=0", "this launch comment needs a positive number here"},

@@ -204,8 +204,11 @@ wb_operand wb_arithmetic(wb_translator *t, const char *sign, wb_operand a, wb_op
   a = scalar_operand(t, a);
   b = scalar_operand(t, b);
   if (!is_scalar(a.type) || !is_scalar(b.type)) {
-    if (a.type->kind != WB_TYPE_UNKNOWN && b.type->kind != WB_TYPE_UNKNOWN)
+    bool has_struct = a.type->kind == WB_TYPE_RECORD || b.type->kind == WB_TYPE_RECORD;
+    if (a.type->kind != WB_TYPE_UNKNOWN && b.type->kind != WB_TYPE_UNKNOWN) {
+      if (has_struct && t->unit->missing_headers) return wb_missing_operator(t, sign, a, b, at);
       reject_operands(t, sign, a, b, at);
+    }
     return with_unknown_struct(t, a, b);
   }
   bool compares = wb_ir_is_comparison(operation->if_signed);

@@ -26,6 +26,7 @@ static const wb_position *here(const wb_translator *t) {
 
 void wb_spend(wb_translator *t, uint32_t work) {
   t->work = WB_MIN(t->work, WB_MAX_TRANSLATION_WORK) + work;
+  if (t->give_up_at && t->work > t->give_up_at) wb_unsupported(t, here(t), "host code this long");
   if (t->work > WB_MAX_TRANSLATION_WORK)
     wb_fail(t->context, WB_LIMIT, here(t),
             "inlining and constant evaluation take more than the limit of %d steps",

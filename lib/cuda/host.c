@@ -285,9 +285,18 @@ static bool is_simple(const wb_token *token) {
          !wb_is_any(token, "{ if else for while do switch try catch case default __wb_unroll");
 }
 
+/* A launch's shape takes a few steps to work out; filling an array takes millions. */
+static bool evaluate_briefly(host *h, const wb_token *token) {
+  enum { MOST_STEPS = 5000 };
+  h->t.give_up_at = h->t.work + MOST_STEPS;
+  bool evaluated = attempt_at(h, token, read_simple_statement);
+  h->t.give_up_at = 0;
+  return evaluated;
+}
+
 static void walk_statement(host *h, const wb_token *token, const wb_token *end) {
   bool launches = wb_leads_to_launch(h->source, token, end);
-  if (!launches && is_simple(token) && attempt_at(h, token, read_simple_statement)) {
+  if (!launches && is_simple(token) && evaluate_briefly(h, token)) {
     while (token < end && token->name->word != WB_WORD_ASSIGNMENT && !wb_is(token, "(")) token++;
   }
   forget_changes(&h->t, token, end);

@@ -121,6 +121,7 @@ typedef struct wb_translator {
   wb_value sink;
   uint32_t work, visits;
   bool in_directive, in_fragment, in_host;
+  uint32_t give_up_at; /* if not 0, the work past which a statement of host code is skipped */
 } wb_translator;
 
 /* cursor.c: moving over tokens, and failing. */
@@ -185,6 +186,9 @@ wb_mention wb_read_path(wb_translator *t);
 
 /* Fails in a lone expression. */
 const wb_type *wb_undeclared_type(wb_translator *t, const wb_mention *path);
+/* An operator on a struct, such as float3 + float3, that a missing header may define. */
+wb_operand wb_missing_operator(wb_translator *t, const char *sign, wb_operand a, wb_operand b,
+                               const wb_position *at);
 const wb_unknowns *wb_unknowns_in(wb_translator *t, wb_value value);
 const wb_unknowns *wb_join_unknowns(wb_translator *t, const wb_unknowns *a, const wb_unknowns *b);
 /* A value made from the names, and from `from` if that is not 0. */

@@ -93,6 +93,14 @@ wb_operand wb_opaque(wb_translator *t, const wb_type *type, const char *operatio
   return spread(t, type, WB_DOUBT_OPAQUE, wb_label_at(t, at, operation), from);
 }
 
+wb_operand wb_missing_operator(wb_translator *t, const char *sign, wb_operand a, wb_operand b,
+                               const wb_position *at) {
+  bool compares = *sign == '=' || (strchr("!<>", *sign) && sign[0] != sign[1]);
+  const wb_type *type = compares ? &wb_bool : a.type->kind == WB_TYPE_RECORD ? a.type : b.type;
+  uint32_t label = undeclared_label(t, wb_format(t->context, "operator%s", sign), at);
+  return spread(t, wb_plain(type), WB_DOUBT_UNDECLARED, label, wb_gather(t, a, wb_gather(t, b, 0)));
+}
+
 static wb_value gather_fields(wb_translator *t, wb_operand place, wb_value others) {
   const wb_type *type = place.type;
   if (type->kind == WB_TYPE_ARRAY) {

@@ -198,9 +198,6 @@ static sloped track_comparison(const tracking *t, unsigned opcode, const sloped 
 static sloped track(const tracking *t, unsigned opcode, const sloped *a, const sloped *b) {
   uint64_t power = b->value < t->bits ? (uint64_t)1 << b->value : 0;
   switch (opcode) {
-  case WB_IR_ADD: return combine(t, a, 1, b, 1);
-  case WB_IR_SUB: return combine(t, a, 1, b, UINT64_MAX);
-  case WB_IR_MUL: return combine(t, a, b->value, b, 0);
   case WB_IR_SHL: return combine(t, a, power, b, 0);
   case WB_IR_SHR_S:
   case WB_IR_SHR_U: return track_division(t, opcode, a, power);
@@ -215,7 +212,7 @@ static sloped track(const tracking *t, unsigned opcode, const sloped *a, const s
   case WB_IR_MIN_U: return keep_less(t, a, b, opcode == WB_IR_MIN_S) ? *a : *b;
   case WB_IR_MAX_S:
   case WB_IR_MAX_U: return keep_less(t, a, b, opcode == WB_IR_MAX_S) ? *b : *a;
-  case WB_IR_TRUNCATE: return combine(&(tracking){t->machine, t->dimensions, 32}, a, 1, b, 0);
+
   case WB_IR_EXTEND_S:
   case WB_IR_EXTEND_U:
   case WB_IR_WINDOW: keep_ordered(t, a, opcode == WB_IR_EXTEND_S); return *a;
@@ -224,6 +221,24 @@ static sloped track(const tracking *t, unsigned opcode, const sloped *a, const s
     hold(t, a);
     hold(t, b);
     return (sloped){0};
+  }
+}
+
+/* Sums and products cut no extent, so they go a dimension at a time. */
+static void spread_linear(const tracking *t, wb_warp *warp, const wb_step *step, uint32_t a,
+                          uint32_t b, uint32_t lanes) {
+  static const int64_t flat[32] = {0};
+  WB_EACH_LANE (d, t->dimensions) {
+    const int64_t *x = warp->facts[a].sloped >> d & 1 ? warp->slopes[a]->along[d] : flat;
+    const int64_t *y = warp->facts[b].sloped >> d & 1 ? warp->slopes[b]->along[d] : flat;
+    int64_t *result = wb_open_slopes(t->machine, warp, step->result, d);
+    WB_EACH_LANE (lane, lanes) {
+      uint64_t slope = step->opcode == WB_IR_MUL
+                           ? (uint64_t)x[lane] * wb_lane(warp, b, t->bits, lane)
+                       : step->opcode == WB_IR_SUB ? (uint64_t)x[lane] - (uint64_t)y[lane]
+                                                   : (uint64_t)x[lane] + (uint64_t)y[lane];
+      result[lane] = wb_signed(slope, step->bits);
+    }
   }
 }
 
@@ -239,6 +254,10 @@ void wb_spread_slopes(wb_machine *machine, wb_warp *warp, const wb_step *step, u
   unsigned b_bits = opcode >= WB_IR_SHL && opcode <= WB_IR_SHR_U ? 32 : t.bits;
   machine->work += 2 * WB_SLOW_STEP;
   machine->tracked_work += 2 * WB_SLOW_STEP;
+  if (opcode <= WB_IR_MUL || opcode == WB_IR_TRUNCATE) {
+    spread_linear(&t, warp, step, a, b, lanes);
+    return;
+  }
   WB_EACH_LANE (lane, lanes) {
     t.dimensions &= machine->live;
     if (!t.dimensions) return;

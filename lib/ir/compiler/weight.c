@@ -20,7 +20,8 @@ static const library_function LIBRARY[] = {
 static library_function look_up(const wb_function *function, const wb_instruction *x) {
   const char *name = function->labels.items[x->label].name;
   for (size_t i = 0; name && i < WB_COUNT_OF(LIBRARY); i++)
-    if (!strncmp(name, LIBRARY[i].prefix, strlen(LIBRARY[i].prefix))) return LIBRARY[i];
+    if (*name == *LIBRARY[i].prefix && !strncmp(name, LIBRARY[i].prefix, strlen(LIBRARY[i].prefix)))
+      return LIBRARY[i];
   return (library_function){"", 2, false};
 }
 
