@@ -11,6 +11,7 @@
 #include "warpbank/builder.h"
 #include "warpbank/explain.h"
 #include "warpbank/fix.h"
+#include "warpbank/learn.h"
 #include "warpbank/model.h"
 #include "warpbank/occupancy.h"
 #include "warpbank/pattern.h"

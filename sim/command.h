@@ -120,9 +120,10 @@ typedef struct verb {
 } verb;
 
 extern const verb analyze_verb, check_verb, fix_verb, prove_verb, verify_verb, trace_verb,
-    archs_verb, occupancy_verb, explain_verb;
+    archs_verb, occupancy_verb, explain_verb, learn_verb;
 
 /* io.c. Failing prints the error and exits with STATUS_ERROR. */
+void print_error(const wb_error *error);
 _Noreturn void fail_with(const wb_error *error);
 #ifdef __GNUC__
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))

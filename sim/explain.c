@@ -42,7 +42,7 @@ static exit_status run_explain(command *command) {
   wb_result_free(result);
   if (status == WB_BAD_INPUT) fail_with(&error);
   if (status == WB_UNSUPPORTED) {
-    fprintf(stderr, "warpbank: undecided: %s\n", error.message);
+    print_error(&error);
     return STATUS_UNDECIDED;
   }
   require_written(status);

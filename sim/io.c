@@ -10,10 +10,14 @@ static bool write_to_stream(void *stream, const char *text, size_t length) {
   return fwrite(text, 1, length, stream) == length;
 }
 
-_Noreturn void fail_with(const wb_error *error) {
+void print_error(const wb_error *error) {
   fflush(stdout);
   if (!*error->file) fputs("warpbank: ", stderr);
   wb_report_error(error, &(wb_report){.write = write_to_stream, .user = stderr});
+}
+
+_Noreturn void fail_with(const wb_error *error) {
+  print_error(error);
   exit(STATUS_ERROR);
 }
 

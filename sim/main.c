@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <string.h>
 
-static const verb *const verbs[] = {&analyze_verb, &check_verb, &explain_verb,
-                                    &fix_verb,     &prove_verb, &verify_verb,
-                                    &trace_verb,   &archs_verb, &occupancy_verb};
+static const verb *const verbs[] = {&analyze_verb,   &check_verb,  &explain_verb, &fix_verb,
+                                    &prove_verb,     &verify_verb, &trace_verb,   &archs_verb,
+                                    &occupancy_verb, &learn_verb};
 
 static const verb *find_verb(const char *name) {
   for (size_t i = 0; i < COUNT_OF(verbs); i++)

@@ -18,6 +18,14 @@ static void fill_cells(wb_picture *picture) {
     }
 }
 
+static bool shares_rows(const wb_picture *picture) {
+  const uint32_t *address = picture->request->address, word = picture->arch->bank_bytes;
+  for (uint32_t i = 0; i < picture->schedule.pass_count * picture->columns; i++)
+    WB_EACH_LANE (lane, picture->cells[i])
+      if (address[lane] / word != address[wb_trailing_zeros(picture->cells[i])] / word) return true;
+  return false;
+}
+
 static const char *counted(wb_page *page, uint32_t least, uint32_t most, const char *noun) {
   const char *worst = wb_phrase_count(page, most, noun);
   return least == most ? worst : WB_PHRASE(page, "%u to %s", least, worst);
@@ -46,6 +54,7 @@ wb_picture *wb_picture_make(wb_page *page, const wb_arch *arch, const wb_request
   picture->cells = WB_NEW(page->context, uint32_t, schedule->pass_count * picture->columns + 1);
   picture->has_idle = schedule->lanes != UINT32_MAX;
   fill_cells(picture);
+  picture->shares_rows = shares_rows(picture);
   picture->headline = headline(page, picture);
   picture->rule = wb_picture_rule(page, picture);
   return picture;
@@ -72,5 +81,6 @@ const char *wb_picture_heading(wb_page *page, const wb_picture *picture, uint32_
 
 const char *wb_picture_sharing(const wb_picture *picture) {
   wb_kind kind = wb_op_kind((wb_op)picture->request->op);
+  if (picture->shares_rows) return "one row";
   return kind == WB_SHARED_LOAD || kind == WB_CONSTANT_LOAD ? "broadcast" : "merged";
 }

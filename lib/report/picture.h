@@ -13,6 +13,7 @@ typedef struct wb_picture {
   uint32_t columns;
   uint32_t *cells; /* by pass and column: the lanes served */
   bool has_sharing, has_idle;
+  bool shares_rows; /* some bank delivers two words at once, as Kepler's can */
   const char *headline, *rule;
   const char *origin, *caveat; /* either may be NULL */
 } wb_picture;

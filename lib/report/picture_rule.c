@@ -69,23 +69,14 @@ static const char *why_lanes_wait(wb_page *page, const wb_picture *picture, cons
                    picture->arch->bank_bytes == 8 ? "8-byte " : "", lanes, clash.bank, bytes);
 }
 
-static bool shares_two_words(const wb_picture *picture) {
-  const uint32_t *address = picture->request->address;
-  for (uint32_t i = 0; i < picture->schedule.pass_count * picture->columns; i++)
-    WB_EACH_LANE (lane, picture->cells[i])
-      if (address[lane] / 4 != address[wb_trailing_zeros(picture->cells[i])] / 4) return true;
-  return false;
-}
-
-static const char *why_none_waits(wb_page *page, const wb_picture *picture, const wb_rule *rule,
-                                  bool grouped) {
+static const char *why_none_waits(wb_page *page, const wb_picture *picture, bool grouped) {
   const char *each = grouped ? "within a group " : "";
   if (!picture->schedule.banks)
     return WB_PHRASE(page, "%severy lane reads one address, which constant memory broadcasts",
                      each);
   if (!picture->has_sharing)
     return WB_PHRASE(page, "%sno two lanes use the same bank, so one pass serves them all", each);
-  if (rule->twin && shares_two_words(picture))
+  if (picture->shares_rows)
     return WB_PHRASE(
         page, "%slanes that meet in a bank want words of one %u-byte row, which share a pass", each,
         wb_arch_pass_bytes(picture->arch));
@@ -113,7 +104,7 @@ const char *wb_picture_rule(wb_page *page, const wb_picture *picture) {
   const char *groups = grouping(page, picture);
   const char *reason = find_clash(&picture->schedule, &clash)
                            ? why_lanes_wait(page, picture, &rule, clash)
-                           : why_none_waits(page, picture, &rule, groups);
+                           : why_none_waits(page, picture, groups);
   char *sentence = WB_PHRASE(page, "%s%s%s%s.", groups ? groups : "", groups ? "; " : "", reason,
                              remainder_of_cost(picture, &rule));
   sentence[0] = (char)toupper((unsigned char)sentence[0]);
