@@ -1,7 +1,7 @@
 # The built-in exercises, as one array: each path and its text, with a NUL after both.
 LESSONS = $(sort $(wildcard examples/lessons/*.lesson))
 
-$(BUILD)/lessons.c: $(LESSONS) examples/lessons sim/lessons.mk
+$(BUILD)/sim/lessons.c: $(LESSONS) examples/lessons sim/lessons.mk
 	@mkdir -p $(@D)
 	@{ echo 'const unsigned char built_in_lessons[] = {'; \
 	  for file in $(LESSONS); do printf '%s\000' $$file; cat $$file; printf '\000'; done | \
@@ -9,7 +9,7 @@ $(BUILD)/lessons.c: $(LESSONS) examples/lessons sim/lessons.mk
 	  echo '0};'; } >$@.part
 	mv $@.part $@
 
-$(BUILD)/lessons.o: $(BUILD)/lessons.c
+$(BUILD)/sim/lessons.o: $(BUILD)/sim/lessons.c
 	$(COMPILE) -c $< -o $@
 
-$(BUILD)/warpbank: $(BUILD)/lessons.o
+$(BUILD)/warpbank: $(BUILD)/sim/lessons.o
