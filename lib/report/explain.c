@@ -13,18 +13,19 @@ static bool is_picked(const wb_launch *launch, const wb_site *site, const wb_pic
          (!pick->column || pick->column == site->location.column);
 }
 
-#define EACH_PICKED_SITE(result, pick, launch, site)                                               \
+/* Declares `launch` and `site`. */
+#define EACH_PICKED_SITE(result, pick)                                                             \
   for (const wb_launch *launch = (result)->launches;                                               \
-       (size_t)((launch) - (result)->launches) < (result)->launch_count; (launch)++)               \
-    for (const wb_site *site = (launch)->sites;                                                    \
-         (size_t)((site) - (launch)->sites) < (launch)->site_count; (site)++)                      \
+       (size_t)(launch - (result)->launches) < (result)->launch_count; launch++)                   \
+    for (const wb_site *site = launch->sites; (size_t)(site - launch->sites) < launch->site_count; \
+         site++)                                                                                   \
       if (is_picked(launch, site, pick))
 
 const wb_site *wb_worst_known_site(const wb_result *result, const wb_pick *pick,
                                    const wb_launch **worst_launch) {
   const wb_site *worst = NULL;
   uint32_t most = 0;
-  EACH_PICKED_SITE(result, pick ? pick : &ANY, launch, site) {
+  EACH_PICKED_SITE(result, pick ? pick : &ANY) {
     wb_cost cost;
     if (!site->worst.mask || wb_cost_one(&result->arch, &site->worst, &cost) || cost.ways < most)
       continue;
@@ -39,7 +40,7 @@ const wb_site *wb_worst_known_site(const wb_result *result, const wb_pick *pick,
 /* The site with the most ways among those whose cost depends on something unknown. */
 static const wb_site *most_doubtful_site(const wb_result *result, const wb_pick *pick) {
   const wb_site *worst = NULL;
-  EACH_PICKED_SITE(result, pick, launch, site) {
+  EACH_PICKED_SITE(result, pick) {
     if (site->doubt && (!worst || site->tally.max_ways > worst->tally.max_ways)) worst = site;
   }
   return worst;
@@ -135,7 +136,7 @@ static void compose_result(wb_page *page) {
 static wb_status refuse(const wb_result *result, const wb_pick *pick, wb_error *error) {
   const wb_site *doubtful = most_doubtful_site(result, pick);
   bool has_site = false, has_requests = false;
-  EACH_PICKED_SITE(result, pick, launch, site) {
+  EACH_PICKED_SITE(result, pick) {
     has_site = true;
     has_requests |= wb_tally_has_requests(&site->tally);
   }
