@@ -174,8 +174,12 @@ static bool try_choices(patcher *p) {
   return works;
 }
 
+/* The search sees one shape, so with several each choice is analysed before any is preferred. */
 static wb_layout_choice *best_open_choice(wb_subject *subject) {
   wb_rank_choices(subject);
+  for (uint32_t i = 0; i < subject->choices.count && subject->has_other_shapes; i++)
+    if (!subject->choices.items[i].obstacle && !subject->choices.items[i].analysed)
+      return &subject->choices.items[i];
   WB_EACH (i, subject->choices)
     if (!subject->choices.items[i].obstacle) return &subject->choices.items[i];
   return NULL;

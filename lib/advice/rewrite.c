@@ -53,7 +53,9 @@ static const char *dimension_text(const rewriter *r, uint32_t index, bool is_fac
 }
 
 static bool is_literal(wb_stretch written) {
-  return written.first == written.last && written.first->kind == WB_TOKEN_NUMBER;
+  for (const wb_token *token = written.first; token <= written.last; token++)
+    if (token->kind == WB_TOKEN_NAME) return false;
+  return true;
 }
 
 /* It may be evaluated twice, or in another order. */
@@ -81,17 +83,20 @@ static bool has_comma(wb_stretch index) { return wb_item_end(index.first) <= ind
 /* The end of a sum as written: where its brackets close, or its list goes on. */
 static wb_stretch written_sum(const wb_token *name) {
   const wb_token *token = name + 2;
-  if (!wb_is(name + 1, "+")) return (wb_stretch){0};
   for (int depth = 0; token->kind != WB_TOKEN_END && (depth || !wb_is_any(token, ") ] } , ;"));
        token++)
     depth += wb_is_any(token, "( [") - wb_is_any(token, ") ]");
   return (wb_stretch){name + 2, token - 1};
 }
 
-static wb_stretch written_index(const rewriter *r, const wb_use *use, const wb_token *name) {
-  if (use->form == WB_USE_SUM) return written_sum(name);
-  const wb_token *open = wb_as_written(r->listing, use->index.first - 1);
-  return open ? wb_written_subscript(open) : (wb_stretch){0};
+/* The token before a use's first [ or +, as written. NULL if that sign is in a macro that takes the
+ * array as an argument, and so may serve others. */
+static const wb_token *written_use(const rewriter *r, const wb_use *use) {
+  const wb_token *sign = use->form == WB_USE_VIEW ? use->index.first - 1 : use->name + 1;
+  const wb_token *written = wb_as_written(r->listing, sign);
+  bool needs_name = sign->spelling || use->is_relative;
+  if (!written || (needs_name && wb_as_written(r->listing, use->name) != written - 1)) return NULL;
+  return written - 1;
 }
 
 static bool is_merged(const rewriter *r, const wb_token *name) {
@@ -170,9 +175,13 @@ static const char MACRO_HIDES[] = "a macro or another file has part of the use";
 
 static const char *map_index(rewriter *r, const wb_use *use, const wb_token *name) {
   uint32_t rank = r->array->dimensions;
-  wb_stretch subscripts[MOST_DIMENSIONS], index = written_index(r, use, name);
-  if (!index.first || index.first > index.last ||
-      (rank > 1 && !read_subscripts(name, rank, subscripts)))
+  wb_stretch subscripts[MOST_DIMENSIONS] = {0};
+  if (use->form == WB_USE_SUM)
+    subscripts[0] = written_sum(name);
+  else
+    read_subscripts(name, rank, subscripts);
+  wb_stretch index = subscripts[rank - 1];
+  if (!index.first || index.first > index.last)
     return wb_on_line(r->listing, MACRO_HIDES, use->name);
   if (has_comma(use->index) || !has_pure_subscripts(use, rank - 1))
     return wb_on_line(r->listing, "an index may have effects, or load memory,", use->name);
@@ -205,9 +214,11 @@ static const char *swap_subscripts(rewriter *r, const wb_use *use, const wb_toke
 }
 
 static const char *unwrap_element(rewriter *r, const wb_use *use, const wb_token *name) {
-  wb_stretch index = written_index(r, use, name);
-  if (!index.first) return wb_on_line(r->listing, MACRO_HIDES, use->name);
-  edit(r, end_of(index.last + 1), end_of(index.last + 1), ".value");
+  wb_stretch subscripts[MOST_DIMENSIONS];
+  if (!read_subscripts(name, r->array->dimensions, subscripts))
+    return wb_on_line(r->listing, MACRO_HIDES, use->name);
+  uint32_t end = end_of(subscripts[r->array->dimensions - 1].last + 1);
+  edit(r, end, end, ".value");
   return NULL;
 }
 
@@ -215,7 +226,7 @@ static const char *rewrite_uses(rewriter *r, const char *(*rewrite)(rewriter *, 
                                                                     const wb_token *)) {
   WB_EACH (i, r->uses->all) {
     const wb_use *use = &r->uses->all.items[i];
-    const wb_token *name = wb_as_written(r->listing, use->name);
+    const wb_token *name = written_use(r, use);
     if (!name) return wb_on_line(r->listing, MACRO_HIDES, use->name);
     bool *is_done = &r->is_done[name - r->listing->written.items];
     uint32_t count = r->edits->count;

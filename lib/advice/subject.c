@@ -55,6 +55,12 @@ static void add_site(gathering *g, const wb_launch *launch, const wb_site *site)
 
 static const wb_array *array_in(const wb_usage *usage) { return &usage->sites.items[0]->storage; }
 
+/* Instantiations of another shape are left to the analysis of the patch. */
+static bool has_shape(const wb_usage *usage, const wb_array *shape) {
+  return array_in(usage)->element_bytes == shape->element_bytes &&
+         array_in(usage)->row_length == shape->row_length;
+}
+
 static void find_costliest(wb_subject *subject) {
   const wb_usage *worst = subject->usages.items;
   WB_EACH (i, subject->usages)
@@ -63,6 +69,8 @@ static void find_costliest(wb_subject *subject) {
   subject->costliest = worst;
   subject->fix.kernel = worst->launch->kernel;
   subject->fix.array = *array_in(worst);
+  WB_EACH (i, subject->usages)
+    subject->has_other_shapes |= !has_shape(&subject->usages.items[i], array_in(worst));
 }
 
 wb_subjects wb_find_subjects(wb_context *context, const wb_result *result) {
@@ -99,12 +107,6 @@ static void add_requests(wb_search *search, const wb_site *site) {
     WB_EACH_LANE (lane, counted.request.mask)
       array->bytes = WB_MAX(array->bytes, counted.request.address[lane] + site->width);
   }
-}
-
-/* Instantiations of another shape are left to the analysis of the patch. */
-static bool has_shape(const wb_usage *usage, const wb_array *shape) {
-  return array_in(usage)->element_bytes == shape->element_bytes &&
-         array_in(usage)->row_length == shape->row_length;
 }
 
 static wb_search search_for(wb_context *context, const wb_arch *arch, const wb_subject *subject,

@@ -15,6 +15,7 @@ typedef struct wb_subject {
   wb_array_fix fix;
   WB_LIST(wb_usage) usages;
   const wb_usage *costliest;
+  bool has_other_shapes; /* than the costliest launch's */
   uint32_t bytes, grain; /* as the search took them */
   WB_LIST(wb_layout_choice) choices;
 } wb_subject;
