@@ -90,7 +90,7 @@ static const wb_token *follow_element(trail t, wb_stretch element) {
     t.is_recast = true;
     return follow_element(t, cast);
   }
-  const wb_token *variable = wb_initialised_by(element);
+  const wb_token *variable = wb_initialised_by(listing, element);
   if (variable && wb_is_any(variable - 1, "& &&"))
     return follow_variable(t, variable, follow_element);
   wb_passing passing = wb_passing_of(listing, element);
@@ -141,7 +141,7 @@ static const wb_token *follow_pointer(trail t, wb_stretch pointer) {
   if (wb_is(before, "(") && before[-1].kind == WB_TOKEN_STRING && wb_is(next, ")") &&
       wb_enclosing(listing, before))
     return follow_into_asm(&t, wb_enclosing(listing, before));
-  const wb_token *variable = wb_initialised_by(pointer);
+  const wb_token *variable = wb_initialised_by(listing, pointer);
   if (variable) return follow_variable(t, variable, follow_pointer);
   wb_passing passing = wb_passing_of(listing, pointer);
   if (passing.callee) return follow_argument(t, passing);

@@ -58,23 +58,10 @@ static bool is_literal(wb_stretch written) {
   return true;
 }
 
-/* It may be evaluated twice, or in another order. */
-static bool is_pure(wb_stretch index) {
-  for (const wb_token *token = index.first; token <= index.last; token++) {
-    bool is_call = wb_is(token, "(") && (wb_is_identifier(token - 1) || wb_is(token - 1, ">"));
-    bool is_load = wb_is_any(token, "[ ->") ||
-                   (wb_is(token, "*") && token[-1].kind == WB_TOKEN_SIGN && !wb_is(token - 1, ")"));
-    if (is_call || is_load || wb_is_any(token, "++ -- , {") ||
-        token->name->word == WB_WORD_ASSIGNMENT)
-      return false;
-  }
-  return true;
-}
-
 static bool has_pure_subscripts(const wb_use *use, uint32_t count) {
   const wb_token *open = use->name + 1;
   for (uint32_t i = 0; i < count; i++, open = wb_after(open))
-    if (!is_pure(wb_inside(open))) return false;
+    if (!wb_is_pure(wb_inside(open))) return false;
   return true;
 }
 
@@ -111,17 +98,16 @@ static bool is_merged(const rewriter *r, const wb_token *name) {
   return false;
 }
 
-/* Makes "base + step" two arguments, and a lone step "0, step". Returns what must precede them. */
-static const char *part_step(rewriter *r, const wb_use *use, wb_stretch index) {
+/* Makes "base + step" two arguments, and a lone step "0, step". */
+static void part_step(rewriter *r, const wb_use *use, wb_stretch index) {
   bool is_lone = index.first == index.last && use->index.first == use->index.last;
   bool ends_in_step = wb_is(index.last - 1, "+") && index.last - 1 > index.first &&
                       wb_is(use->index.last - 1, "+") && !wb_is_looser_than_sum(use->index);
   if (r->uses->subject->grain == 1 || !is_merged(r, use->name) || !(is_lone || ends_in_step))
-    return "";
+    return;
   r->helper.run = r->uses->subject->grain;
-  if (is_lone) return "0, ";
-  edit(r, end_of(index.last - 2), index.last->position.offset, ", ");
-  return "";
+  uint32_t step = index.last->position.offset;
+  edit(r, is_lone ? step : end_of(index.last - 2), step, is_lone ? "0, " : ", ");
 }
 
 /* The helper's first argument: the subscripts before the last, as one number. */
@@ -143,32 +129,21 @@ static const char *call_closing(const rewriter *r) {
   return r->choice->condition ? wb_format(r->context, ", %s)", r->choice->condition) : ")";
 }
 
-/* The size of one of CUDA's own types, from its name; else 0. */
-static uint32_t size_by_name(wb_stretch type) {
-  static const char *const names[] = {"half __half nv_bfloat16 __nv_bfloat16 int16_t uint16_t",
-                                      ("float int32_t uint32_t half2 __half2 nv_bfloat162 "
-                                       "__nv_bfloat162 char4 uchar4 short2 ushort2"),
-                                      "double int64_t uint64_t float2 int2 uint2 short4 ushort4",
-                                      "float4 int4 uint4 double2 longlong2 ulonglong2"};
-  while (type.first < type.last && type.first->name->word == WB_WORD_SPECIFIER) type.first++;
-  for (uint32_t i = 0; i < WB_COUNT_OF(names) && type.first == type.last; i++)
-    if (wb_is_any(type.first, names[i])) return 2u << i;
-  return type.first == type.last && wb_is_any(type.first, "int unsigned") ? 4 : 0;
+/* A pointer into the middle keeps its old address, so its uses count from the array's start. */
+static void count_from_start(rewriter *r, const wb_use *use, const wb_token *name,
+                             wb_stretch index) {
+  const char *start = r->helper.array;
+  if (use->type.first)
+    start = wb_format(r->context, "((%s *)%s)", wb_written_text(r->listing, use->type), start);
+  replace(r, (wb_stretch){name, name}, start);
+  wrap(r, index, wb_format(r->context, "%s - %s + (", name->name->text, start), ")");
 }
 
-/* A view's index counts wider elements, which a layout keeps whole. */
-static const char *map_view(rewriter *r, const wb_use *use, wb_stretch index) {
-  uint32_t size = size_by_name(use->type);
-  if (!size || size % r->array->element_bytes ||
-      size > r->uses->subject->grain * r->array->element_bytes)
-    return wb_on_line(r->listing, "it is indexed as another type", use->name);
-  uint32_t ratio = size / r->array->element_bytes;
-  if (ratio == 1)
-    wrap(r, index, call_opening(r), call_closing(r));
-  else
-    wrap(r, index, wb_format(r->context, "%s(", call_opening(r)),
-         wb_format(r->context, ") * %u%s / %u", ratio, call_closing(r), ratio));
-  return NULL;
+/* The elements that one step of a use's index spans, if a layout keeps them together; else 0. */
+static uint32_t elements_in_step(const rewriter *r, const wb_use *use) {
+  uint32_t element = r->array->element_bytes;
+  uint32_t size = use->type.first ? wb_size_by_name(use->type) : element;
+  return size % element || size / element > r->uses->subject->grain ? 0 : size / element;
 }
 
 static const char MACRO_HIDES[] = "a macro or another file has part of the use";
@@ -185,17 +160,18 @@ static const char *map_index(rewriter *r, const wb_use *use, const wb_token *nam
     return wb_on_line(r->listing, MACRO_HIDES, use->name);
   if (has_comma(use->index) || !has_pure_subscripts(use, rank - 1))
     return wb_on_line(r->listing, "an index may have effects, or load memory,", use->name);
-  if (use->form == WB_USE_VIEW) return map_view(r, use, index);
-  const char *start = rank > 1 ? row_argument(r, subscripts) : "", *end = "";
-  if (use->is_relative) {
-    start = wb_format(r->context, "%s - %s + (", name->name->text, r->helper.array);
-    end = ")";
-    replace(r, (wb_stretch){name, name}, r->helper.array);
-  } else {
-    start = wb_format(r->context, "%s%s", start, part_step(r, use, index));
-  }
-  wrap(r, index, wb_format(r->context, "%s%s", call_opening(r), start),
-       wb_format(r->context, "%s%s", end, call_closing(r)));
+  uint32_t span = elements_in_step(r, use), start = index.first->position.offset;
+  if (!span) return wb_on_line(r->listing, "it is indexed as another type", use->name);
+  edit(r, start, start,
+       wb_format(r->context, "%s%s%s", call_opening(r), rank > 1 ? row_argument(r, subscripts) : "",
+                 span > 1 ? "(" : ""));
+  if (use->is_relative)
+    count_from_start(r, use, name, index);
+  else if (span == 1)
+    part_step(r, use, index);
+  edit(r, end_of(index.last), end_of(index.last),
+       span > 1 ? wb_format(r->context, ") * %u%s / %u", span, call_closing(r), span)
+                : call_closing(r));
   return NULL;
 }
 
@@ -337,6 +313,8 @@ const char *wb_rewrite(const wb_uses *uses, const wb_layout_choice *choice, cons
   wb_layout_kind kind = choice->layout.kind;
   const char *pin = kind == WB_LAYOUT_PADDED_ROWS ? uses->pins_rows : uses->pins_elements;
   if (pin) return pin;
+  if (choice->layout.unit == 1 && fix->array.element_bytes > 1 && kind != WB_LAYOUT_PADDED_ELEMENTS)
+    return "it moves the parts of a struct";
   rewriter r = {uses,
                 listing,
                 listing->context,

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGEST_ELEMENT = 1024 };
+
 void wb_add_site_cost(wb_array_cost *cost, const wb_site *site) {
   cost->wavefronts += site->tally.wavefronts;
   cost->conflicts += site->tally.conflicts;
@@ -122,7 +124,9 @@ static wb_search search_for(wb_context *context, const wb_arch *arch, const wb_s
     if ((selection && !selection->holds[i]) || !has_shape(usage, &subject->fix.array)) continue;
     WB_EACH (site, usage->sites) add_requests(&search, usage->sites.items[site]);
   }
-  if (!array->element_bytes) array->element_bytes = 1;
+  /* A large struct holds arrays of its own. */
+  if (!array->element_bytes || array->element_bytes > LARGEST_ELEMENT)
+    *array = (wb_array){.bytes = array->bytes, .element_bytes = 1};
   /* An array of no stated size is taken to end with the last line of banks that is used. */
   if (!subject->fix.array.bytes && wb_is_power_of_two(array->element_bytes))
     array->bytes = (uint32_t)wb_round_up(array->bytes, search.widest_spare);

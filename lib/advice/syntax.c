@@ -62,17 +62,21 @@ bool wb_has_address_taken(const wb_listing *listing, wb_stretch expression) {
   return cast_before(listing, before);
 }
 
-const wb_token *wb_initialised_by(wb_stretch expression) {
+bool wb_is_in_declaration(const wb_listing *listing, const wb_token *token) {
+  const wb_token *open = wb_enclosing(listing, token);
+  if (open && !wb_is(open, "{") && !wb_is_any(open - 1, "for if")) return false;
+  while (token > listing->tokens && !token[-1].reach && !wb_is_any(token - 1, "; }"))
+    token = wb_closes(token - 1) ? wb_enclosing(listing, token - 1) : token - 1;
+  return token->kind == WB_TOKEN_NAME && token->name->word != WB_WORD_RESERVED &&
+         (token[1].kind == WB_TOKEN_NAME || wb_is_any(token + 1, "* & :: <"));
+}
+
+const wb_token *wb_initialised_by(const wb_listing *listing, wb_stretch expression) {
   const wb_token *name = expression.first - 2;
   if (!wb_is(expression.first - 1, "=") || !wb_is_any(expression.last + 1, "; ,") ||
       !wb_is_identifier(name))
     return NULL;
-  const wb_token *type = name - 1;
-  while (wb_is_any(type, "* & &&")) type--;
-  return (type->kind == WB_TOKEN_NAME && !wb_is_any(type, "else do return")) ||
-                 (type < name - 1 && wb_is_any(type, "> ,"))
-             ? name
-             : NULL;
+  return wb_is_in_declaration(listing, name) && !wb_is_any(name - 1, ". -> :: =") ? name : NULL;
 }
 
 const wb_token *wb_item_at(const wb_token *open, uint32_t position) {
@@ -104,4 +108,28 @@ const wb_token *wb_parameter_name(const wb_declaration *function, uint32_t posit
     if (token > first && wb_is_identifier(token)) name = token;
   }
   return name;
+}
+
+bool wb_is_pure(wb_stretch index) {
+  for (const wb_token *token = index.first; token <= index.last; token++) {
+    bool is_call = wb_is(token, "(") && (wb_is_identifier(token - 1) || wb_is(token - 1, ">"));
+    bool is_load = wb_is_any(token, "[ ->") ||
+                   (wb_is(token, "*") && token[-1].kind == WB_TOKEN_SIGN && !wb_is(token - 1, ")"));
+    if (is_call || is_load || wb_is_any(token, "++ -- , {") ||
+        token->name->word == WB_WORD_ASSIGNMENT)
+      return false;
+  }
+  return true;
+}
+
+uint32_t wb_size_by_name(wb_stretch type) {
+  static const char *const names[] = {"half __half nv_bfloat16 __nv_bfloat16 int16_t uint16_t",
+                                      ("float int32_t uint32_t half2 __half2 nv_bfloat162 "
+                                       "__nv_bfloat162 char4 uchar4 short2 ushort2"),
+                                      "double int64_t uint64_t float2 int2 uint2 short4 ushort4",
+                                      "float4 int4 uint4 double2 longlong2 ulonglong2"};
+  while (type.first < type.last && type.first->name->word == WB_WORD_SPECIFIER) type.first++;
+  for (uint32_t i = 0; i < WB_COUNT_OF(names) && type.first == type.last; i++)
+    if (wb_is_any(type.first, names[i])) return 2u << i;
+  return type.first == type.last && wb_is_any(type.first, "int unsigned") ? 4 : 0;
 }

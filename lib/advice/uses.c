@@ -48,19 +48,30 @@ static void add_alias(finder *f, alias added) {
 }
 
 static bool is_pointer_variable(const wb_token *name) {
-  return name && wb_is_any(name - 1, "* const __restrict__ __restrict auto") &&
-         !wb_is_any(name - 2, "( ,");
+  return name && wb_is_any(name - 1, "* const __restrict__ __restrict auto");
+}
+
+/* Takes in any cast to a plain pointer, and gives the type that is then pointed at. */
+static wb_stretch take_view(const finder *f, wb_stretch view, wb_stretch *pointer) {
+  wb_stretch cast = *pointer = wb_with_parentheses(f->listing, *pointer);
+  wb_stretch type = wb_take_cast(f->listing, &cast);
+  if (!type.first || !wb_is(type.last, "*")) return view;
+  for (const wb_token *token = type.first; token < type.last; token++)
+    if (token->kind != WB_TOKEN_NAME) return view;
+  *pointer = wb_with_parentheses(f->listing, cast);
+  return (wb_stretch){type.first, type.last - 1};
 }
 
 /* Adds a use that makes a pointer. If that only starts a variable that goes on to other elements,
  * it keeps the old address, and the variable's own uses are rewritten. */
 static void add_pointer_use(finder *f, const alias *from, wb_use use, wb_stretch pointer) {
   const wb_token *fault = wb_follow_pointer(f->uses, pointer);
-  const wb_token *variable = wb_initialised_by(wb_with_parentheses(f->listing, pointer));
+  wb_stretch view = take_view(f, from->view, &pointer);
+  const wb_token *variable = wb_initialised_by(f->listing, pointer);
   if (!fault)
     WB_PUSH(f->listing->context, f->uses->all, use);
-  else if (is_pointer_variable(variable) && !from->view.first && !from->function)
-    add_alias(f, (alias){.name = variable, .is_relative = true});
+  else if (is_pointer_variable(variable) && !from->function)
+    add_alias(f, (alias){.name = variable, .is_relative = true, .view = view});
   else
     pin_all(f, ESCAPES, fault);
 }
@@ -101,10 +112,10 @@ static void read_rows(finder *f, const wb_token *name, uint32_t dimensions) {
 static void read_sum(finder *f, const alias *from, const wb_token *name) {
   wb_stretch index = {name + 2, wb_item_end(name) - 1};
   f->uses->is_only_subscripted = false;
-  if (!wb_is_any(name - 1, "( , =") || wb_is_looser_than_sum(index) || from->view.first)
+  if (!wb_is_any(name - 1, "( , =") || wb_is_looser_than_sum(index))
     pin_all(f, ESCAPES, name);
   else
-    add_pointer_use(f, from, (wb_use){WB_USE_SUM, name, index, {0}, from->is_relative},
+    add_pointer_use(f, from, (wb_use){WB_USE_SUM, name, index, from->view, from->is_relative},
                     (wb_stretch){name, index.last});
 }
 
@@ -124,12 +135,6 @@ static bool pass_array(finder *f, wb_passing passing, const wb_token *argument) 
   return true;
 }
 
-static bool is_plain_pointer(wb_stretch type) {
-  for (const wb_token *token = type.first; token < type.last; token++)
-    if (token->kind != WB_TOKEN_NAME) return false;
-  return wb_is(type.last, "*");
-}
-
 /* The name on its own: a pointer to the first element, which every layout leaves in place. */
 static void read_start(finder *f, const alias *from, const wb_token *name) {
   wb_stretch whole = wb_with_parentheses(f->listing, (wb_stretch){name, name});
@@ -137,15 +142,12 @@ static void read_start(finder *f, const alias *from, const wb_token *name) {
   if (!wb_follow_pointer(f->uses, whole)) return;
   wb_passing passing = wb_passing_of(f->listing, whole);
   if (passing.callee && !from->view.first && pass_array(f, passing, whole.first)) return;
-  wb_stretch view = wb_take_cast(f->listing, &whole);
-  if (view.first && !is_plain_pointer(view)) pin_all(f, ESCAPES, name);
-  view = view.first ? (wb_stretch){view.first, view.last - 1} : from->view;
-  whole = wb_with_parentheses(f->listing, whole);
-  const wb_token *variable = wb_initialised_by(whole), *next = whole.last + 1;
+  wb_stretch view = take_view(f, from->view, &whole);
+  const wb_token *variable = wb_initialised_by(f->listing, whole), *next = whole.last + 1;
   if (is_pointer_variable(variable))
     add_alias(f, (alias){variable, false, view, from->function, from->position});
   else if (view.first && wb_is(next, "["))
-    add_element_use(f, &(alias){.view = view},
+    add_element_use(f, &(alias){.view = view, .function = from->function},
                     (wb_use){WB_USE_VIEW, name, wb_inside(next), view, false},
                     (wb_stretch){whole.first, next + next->reach});
   else
@@ -159,24 +161,28 @@ static bool steps_pointer(const wb_token *name) {
   return wb_is_any(name - 1, "; { } ,") && wb_is_any(name + 1, "+= -= ++ --");
 }
 
-static bool is_declared_again(const wb_token *name) {
+static bool is_declared_again(const wb_listing *listing, const wb_token *name) {
   const wb_token *before = name - 1;
-  return wb_is(before, "::") ||
-         (before->kind == WB_TOKEN_NAME && before->name->word != WB_WORD_RESERVED);
+  if (wb_is(before, "::") ||
+      (before->kind == WB_TOKEN_NAME && before->name->word != WB_WORD_RESERVED))
+    return true;
+  /* A later declarator, or an array of pointers; but not an operand in an initialiser. */
+  while (wb_is(before, "*")) before--;
+  bool starts_statement = before->kind == WB_TOKEN_NAME && wb_is_any(before - 1, "; { }");
+  return (wb_is(before, ",") || starts_statement) && wb_is_in_declaration(listing, name);
 }
 
 static void read_use(finder *f, const alias *from, const wb_token *name) {
   uint32_t dimensions = f->uses->subject->fix.array.dimensions;
   const wb_token *next = name + 1;
-  if (is_declared_again(name))
+  if (is_declared_again(f->listing, name))
     pin_all(f, "its name may mean something else", name);
   else if (dimensions > 1)
     read_rows(f, name, dimensions);
   else if (wb_is(next, "["))
-    add_element_use(f, from,
-                    (wb_use){from->view.first ? WB_USE_VIEW : WB_USE_SUBSCRIPT, name,
-                             wb_inside(next), from->view, from->is_relative},
-                    (wb_stretch){name, next + next->reach});
+    add_element_use(
+        f, from, (wb_use){WB_USE_SUBSCRIPT, name, wb_inside(next), from->view, from->is_relative},
+        (wb_stretch){name, next + next->reach});
   else if (wb_is(next, "+"))
     read_sum(f, from, name);
   else if (!from->is_relative)

@@ -16,7 +16,7 @@ typedef struct wb_use {
   wb_use_form form;
   const wb_token *name; /* of the array, or of a pointer that stands for it */
   wb_stretch index;     /* the last one */
-  wb_stretch type;      /* of a view's elements */
+  wb_stretch type;      /* of the elements that it counts, if a cast has changed that */
   bool is_relative;     /* the pointer is to somewhere inside the array */
 } wb_use;
 
@@ -51,8 +51,10 @@ wb_stretch wb_with_parentheses(const wb_listing *listing, wb_stretch expression)
 /* If a cast is applied to it: widens it to the cast, and gives the type. Else `first` is NULL. */
 wb_stretch wb_take_cast(const wb_listing *listing, wb_stretch *expression);
 bool wb_has_address_taken(const wb_listing *listing, wb_stretch expression);
+/* Whether the token is in a statement that starts as a declaration does, and in no brackets. */
+bool wb_is_in_declaration(const wb_listing *listing, const wb_token *token);
 /* The name of the variable that it initialises, or NULL. */
-const wb_token *wb_initialised_by(wb_stretch expression);
+const wb_token *wb_initialised_by(const wb_listing *listing, wb_stretch expression);
 
 typedef struct wb_passing {
   const wb_token *callee; /* NULL unless the expression is a whole argument */
@@ -65,5 +67,9 @@ wb_passing wb_passing_of(const wb_listing *listing, wb_stretch expression);
 const wb_token *wb_item_at(const wb_token *open, uint32_t position);
 /* NULL if there is no such parameter, or it has no name. */
 const wb_token *wb_parameter_name(const wb_declaration *function, uint32_t position);
+/* It may be evaluated twice, or in another order. */
+bool wb_is_pure(wb_stretch index);
+/* The size of one of CUDA's own types, from its name; else 0. */
+uint32_t wb_size_by_name(wb_stretch type);
 
 #endif

@@ -16,6 +16,7 @@
 // launch: any_type<double> grid=1 block=32,32 args=P,P
 // launch: raw_bytes grid=1 block=32,32 smem=4096 args=P,P
 // launch: copy_async grid=1 block=32 args=P,P
+// launch: carved grid=1 block=32 smem=8192 args=P,P
 #include <cstdint>
 #include <cuda_pipeline.h>
 
@@ -159,4 +160,13 @@ __global__ void copy_async(const uint4 *in, uint4 *out) {
     asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "r"(shared_address(&tile[threadIdx.x][k])));
     out[k * 32 + threadIdx.x] = v;
   }
+}
+
+__global__ void carved(const int *in, int *out) {
+  extern __shared__ char arena[];
+  int *left = (int *)arena, *right = left + 1024;
+  left[threadIdx.x * 32] = in[threadIdx.x];
+  right[threadIdx.x * 32] = in[threadIdx.x + 32];
+  __syncthreads();
+  out[threadIdx.x] = left[(31 - threadIdx.x) * 32] - right[(threadIdx.x ^ 1) * 32];
 }
