@@ -110,9 +110,10 @@ wb_status wb_request_schedule(const wb_arch *arch, const wb_request *request,
   schedule->lanes = request->mask & rule.lanes;
   schedule->paired = schedule->lanes && wb_groups_double(&rule, request->address, schedule->lanes);
   schedule->group_lanes = rule.group_lanes << schedule->paired;
-  schedule->banks = request->op == WB_LOAD_CONSTANT ? 0 : rule.banks;
+  bool has_banks = request->op != WB_LOAD_CONSTANT;
+  schedule->banks = has_banks ? rule.banks : 0;
   schedule->parts = rule.parts;
-  schedule->pieces = schedule->banks ? WB_MAX(rule.width >> rule.bank_shift, 1) : rule.parts;
+  schedule->pieces = has_banks ? WB_MAX(rule.width >> rule.bank_shift, 1) : rule.parts;
   service s = {&rule, request->address, schedule, schedule->pieces / rule.parts, {0}};
   WB_EACH_LANE (lane, schedule->lanes)
     for (uint32_t piece = 0; piece < schedule->pieces; piece++)
