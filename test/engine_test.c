@@ -109,6 +109,7 @@ static const struct {
      "t];",
      {1, 1, 1},
      60000000},
+    {"for (int i = 0; i < 2000000000; i++) r += s[(t + i) % 256];", {1, 1, 1}, 4000000000},
     {"for (long i = blockIdx.x * 64 + t; i < 10000000000; i += gridDim.x * 64) r += s[t];",
      {999, 1, 1},
      312500000},
@@ -119,8 +120,8 @@ static const struct {
 
 START_TEST(time_follows_behaviours_not_size) {
   wb_result *result;
-  wb_status status = try_body(LARGE[_i].body,
-                              (wb_options){.grid = LARGE[_i].grid, .work_limit = 1000000}, &result);
+  wb_status status = try_body(
+      LARGE[_i].body, (wb_options){.grid = LARGE[_i].grid, .work_limit = 10000000}, &result);
   ck_assert_msg(status == WB_OK, "%s", error.message);
   ck_assert(result->totals[WB_SHARED_LOAD].exact);
   ck_assert_uint_eq(result->totals[WB_SHARED_LOAD].requests, LARGE[_i].requests);

@@ -10,8 +10,8 @@
 
 #include <string.h>
 
-/* Each divides the next, so a later probe finds whatever period an earlier one would have. */
-static const uint32_t PERIODS[] = {1, 2, 6, 24, 96, 480, 3360, 107520};
+/* A probe also finds any period that divides its own. */
+static const uint32_t PERIODS[] = {1, 2, 6, 32, 96, 1024, 3360, 107520};
 
 enum {
   LATEST_FIRST_PROBE = 256,
@@ -161,6 +161,23 @@ static void mark_unbounded(wb_machine *machine, const wb_warp *warp, const wb_st
   }
 }
 
+static void plan_next_probe(struct wb_probe *probe, wb_activation *active, bool paid) {
+  bool was_a_gamble = active->paid && active->period_index > probe->period_index;
+  if (!paid && !was_a_gamble) {
+    active->period_index = (active->period_index + 1) % WB_COUNT_OF(PERIODS);
+    active->next_probe = active->trips * 2;
+    return;
+  }
+  if (paid) probe->period_index = active->period_index;
+  active->paid = true;
+  active->period_index = probe->period_index;
+  /* Short skips that keep coming may be part of a longer period. Each is tried once it is cheap. */
+  uint32_t longer = WB_MAX(active->longest_tried, active->period_index) + 1;
+  if (longer < WB_COUNT_OF(PERIODS) && active->trips >= 64 + 4 * PERIODS[longer])
+    active->period_index = active->longest_tried = longer;
+  active->next_probe = active->trips + 2 * PERIODS[probe->period_index];
+}
+
 /* False if the loop never ends. */
 static bool finish_tracking(wb_machine *machine, wb_warp *warp, wb_activation *active) {
   const wb_stretch *loop = loop_of(machine, active);
@@ -180,15 +197,7 @@ static bool finish_tracking(wb_machine *machine, wb_warp *warp, wb_activation *a
   if (extent > 1) skip_periods(machine, warp, loop, extent - 1);
   uint64_t overhead = machine->tracked_work - probe->tracked_work,
            plain = machine->work - probe->work - overhead;
-  if (extent > 1 && (extent >> 16 || (extent - 1) * plain >= overhead)) {
-    active->paid = true;
-    probe->period_index = active->period_index;
-    set_phase(active, WB_PROBE_IDLE, 2);
-    return true;
-  }
-  /* Once the periods run out, the wait doubles. */
-  active->period_index = (active->period_index + 1) % WB_COUNT_OF(PERIODS);
-  active->next_probe = active->trips * 2;
+  plan_next_probe(probe, active, extent > 1 && (extent >> 16 || (extent - 1) * plain >= overhead));
   return true;
 }
 
@@ -214,7 +223,8 @@ void wb_enter_loop(wb_machine *machine, wb_warp *warp, uint32_t header) {
     return;
   const struct wb_probe *probe = probe_of(machine, loop);
   /* A small loop must run a while before a probe can pay. */
-  uint32_t worthwhile = 4 * WB_SLOW_STEP / (last->end_step - loop->first_step + 2);
+  uint32_t worthwhile =
+      loop->has_inner_loop ? 0 : 4 * WB_SLOW_STEP / (last->end_step - loop->first_step + 2);
   active->next_probe = WB_MAX(probe->first_probe, worthwhile);
   active->period_index = probe->period_index;
   if (!active->next_probe) advance_probe(machine, warp, active);
@@ -230,8 +240,8 @@ void wb_leave_loop(wb_machine *machine, wb_warp *warp) {
 
 static uint32_t trips_before_widening(wb_machine *machine, const wb_warp *warp) {
   const wb_activation *active = &warp->loops[warp->loop_count - 1];
-  if (!active->has_known_exit || probe_of(machine, loop_of(machine, active))->was_unbounded)
-    return TRIPS_BEFORE_WIDENING;
+  if (probe_of(machine, loop_of(machine, active))->was_unbounded) return 0;
+  if (!active->has_known_exit) return TRIPS_BEFORE_WIDENING;
   uint32_t trips = BOUNDED_TRIPS_BEFORE_WIDENING;
   for (uint32_t i = 0; i + 1 < warp->loop_count; i++)
     if (warp->loops[i].doubtful_trips)

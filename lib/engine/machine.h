@@ -52,7 +52,7 @@ typedef struct wb_activation {
   uint64_t widened_at, forgotten; /* the machine's `work` and `forgotten` at the last widening */
   wb_probe_phase phase;
   uint64_t next_probe; /* the trip at which the phase changes */
-  uint32_t period_index, dimension;
+  uint32_t period_index, longest_tried, dimension;
   bool paid; /* some skip was worth its cost */
 } wb_activation;
 

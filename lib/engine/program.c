@@ -197,6 +197,7 @@ static void describe_loop(lowering *l, uint32_t header) {
   for (uint32_t i = loop->first_step; i < WB_MIN(last->end_step, program->steps.count); i++)
     loop->writes |= program->steps.items[i].opcode >= WB_IR_STORE &&
                     program->steps.items[i].opcode <= WB_IR_BARRIER;
+  program->blocks[wb_ir_block_at(l->function, header)->outer].has_inner_loop = true;
   uint32_t depth = 0;
   for (; header; header = wb_ir_block_at(l->function, header)->outer) depth++;
   program->loop_depth = WB_MAX(program->loop_depth, depth);

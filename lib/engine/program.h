@@ -32,6 +32,7 @@ typedef struct wb_stretch {
   /* On a loop's header: */
   uint32_t loop_end, loop_index;
   uint32_t first_site, end_site;
+  bool has_inner_loop;
   bool writes; /* it has a store or a barrier, so its iterations cannot be skipped */
 } wb_stretch;
 
