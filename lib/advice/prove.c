@@ -70,8 +70,8 @@ static domain domain_of(const proving *job, const wb_symbol_range *range,
       2};
 }
 
-static void add_symbol(const proving *job, wb_prover *prover, domain *domains, wb_symbol symbol,
-                       domain values) {
+static void add_symbol(const proving *job, wb_prover *prover, domain *domains,
+                       wb_proof_symbol symbol, domain values) {
   if (prover->symbol_count == WB_MOST_SYMBOLS)
     wb_fail(job->home, WB_LIMIT, NULL, "more than the limit of %d symbols, block indices included",
             WB_MOST_SYMBOLS);
@@ -88,7 +88,7 @@ static void add_parameters(const proving *job, wb_prover *prover, domain *domain
     if (!range && job->pattern)
       wb_fail(job->home, WB_BAD_INPUT, NULL, "the parameter `%s` needs a range", parameter->name);
     if (!range) continue;
-    wb_symbol symbol = {.name = range->name, .axis = WB_NO_AXIS, .named = true};
+    wb_proof_symbol symbol = {.name = range->name, .axis = WB_NO_AXIS, .named = true};
     WB_EACH (i, program->fixed) {
       const wb_instruction *x = wb_ir_at(program->function, program->fixed.items[i].value);
       if (x->opcode != WB_IR_ARGUMENT || x->immediate != index) continue;
@@ -106,8 +106,8 @@ static void add_block_indices(const proving *job, wb_prover *prover, domain *dom
     if (range && !prover->any_grid)
       wb_fail(job->home, WB_BAD_INPUT, NULL, "give a grid or make `%s` symbolic, not both",
               range->name);
-    wb_symbol symbol = {BLOCK_INDICES[axis], 0, program->input_slots[WB_INPUT_BLOCK + axis], axis,
-                        range};
+    wb_proof_symbol symbol = {BLOCK_INDICES[axis], 0, program->input_slots[WB_INPUT_BLOCK + axis],
+                              axis, range};
     WB_EACH (value, program->function->instructions) {
       const wb_instruction *x = wb_ir_at(program->function, value);
       if (symbol.slot && x->opcode == WB_IR_INPUT && x->immediate == WB_INPUT_BLOCK + axis)
@@ -148,7 +148,7 @@ static void record_counterexample(const proving *job, wb_prover *prover, const w
                       .smallest = found->smallest,
                       .result = {.launches = launch, .launch_count = 1}};
   for (uint32_t i = 0; i < prover->symbol_count; i++) {
-    const wb_symbol *symbol = &prover->symbols[i];
+    const wb_proof_symbol *symbol = &prover->symbols[i];
     if (symbol->named && symbol->leaf) named++, last_named = i;
     if (symbol->axis == WB_NO_AXIS || prover->any_grid)
       values[proof->counterexample_count++] =

@@ -7,13 +7,13 @@
 
 enum { WB_MOST_SYMBOLS = 12 };
 
-typedef struct wb_symbol {
+typedef struct wb_proof_symbol {
   const char *name;
   wb_value leaf; /* 0 if the program does not depend on it */
   uint32_t slot;
   uint32_t axis; /* of a block index; else WB_NO_AXIS */
   bool named;    /* the caller asked for it */
-} wb_symbol;
+} wb_proof_symbol;
 
 /* first + step * i, for i from 0 to `last`. */
 typedef struct wb_span {
@@ -30,7 +30,7 @@ typedef struct wb_prover {
   wb_context *scratch;
   const wb_gate *gate;
   uint32_t limit;
-  wb_symbol symbols[WB_MOST_SYMBOLS];
+  wb_proof_symbol symbols[WB_MOST_SYMBOLS];
   uint32_t symbol_count;
   bool any_grid;    /* gridDim is symbolic */
   bool saw_request; /* in any run */

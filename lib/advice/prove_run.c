@@ -66,7 +66,7 @@ static wb_outcome finish(attempt *a) {
   return a->outcome;
 }
 
-static void add_variable(attempt *a, const wb_symbol *symbol, uint32_t axis, uint64_t first,
+static void add_variable(attempt *a, const wb_proof_symbol *symbol, uint32_t axis, uint64_t first,
                          uint64_t step) {
   if (symbol->leaf)
     a->variables[a->run.variable_count++] =
@@ -82,7 +82,7 @@ wb_outcome wb_try_values(wb_prover *prover, const wb_region *region, wb_context 
   a.run.totals_only = !home;
   for (uint32_t axis = 0; prover->any_grid && axis < 3; axis++) a.run.grid[axis] = 1;
   for (uint32_t i = 0; i < prover->symbol_count; i++) {
-    const wb_symbol *symbol = &prover->symbols[i];
+    const wb_proof_symbol *symbol = &prover->symbols[i];
     if (symbol->axis == WB_NO_AXIS)
       add_variable(&a, symbol, WB_NO_AXIS, region->of[i].first, 0);
     else if (prover->any_grid)
@@ -106,7 +106,7 @@ static void begin_bound(attempt *a, wb_prover *prover, uint32_t limit) {
   for (int axis = 0; axis < 3; axis++) a->run.grid[axis] = 1;
 }
 
-static void add_by_bits(attempt *a, const wb_symbol *symbol, wb_span span) {
+static void add_by_bits(attempt *a, const wb_proof_symbol *symbol, wb_span span) {
   add_variable(a, symbol, WB_NO_AXIS, span.first, span.last ? span.step & (0 - span.step) : 0);
 }
 
