@@ -6,9 +6,18 @@
 
 enum { THREADS = 4 };
 
-static const char *const FILES[] = {"examples/kernels/transpose.cu", "examples/kernels/reduce.cu",
-                                    "examples/kernels/histogram.cu", "test/data/no such file.cu",
-                                    "examples/kernels/ptx/tri_transpose.ptx"};
+static const wb_source SOURCES[] = {{.path = "examples/kernels/transpose.cu"},
+                                    {.path = "examples/kernels/histogram.cu"},
+                                    {.path = "examples/kernels/ptx/tri_transpose.ptx"},
+                                    {.path = "test/data/no such file.cu"},
+                                    {.path = "patched.cu",
+                                     .text = "// launch: k grid=1 block=32\n"
+                                             "__global__ void k(float *out) {\n"
+                                             "  __shared__ float t[32][32];\n"
+                                             "  t[0][threadIdx.x] = *out;\n"
+                                             "  __syncthreads();\n"
+                                             "  out[threadIdx.x] = t[threadIdx.x][0];\n"
+                                             "}\n"}};
 
 typedef struct job {
   const wb_pattern *pattern; /* shared by all */
@@ -23,19 +32,18 @@ static bool digest(void *user, const char *text, size_t length) {
   return true;
 }
 
-static void analyse_and_fix(job *job, const char *path) {
-  const wb_source source = {.path = path};
+static void analyse_and_fix(job *job, const wb_source *source) {
   const wb_options options = {.keep_requests = true};
   const wb_report report = {.write = digest, .user = job};
   wb_result *result;
   wb_fix *fix;
   wb_error error;
-  if (wb_analyze(&source, &options, &result, &error)) {
+  if (wb_analyze(source, &options, &result, &error)) {
     wb_report_error(&error, &report);
     return;
   }
   wb_report_json(result, &report);
-  if (!wb_fix_find(result, &source, &options, &fix, &error)) {
+  if (!wb_fix_find(result, source->text ? source : NULL, &options, &fix, &error)) {
     wb_report_fix(fix, &report);
     wb_fix_free(fix);
   }
@@ -44,7 +52,7 @@ static void analyse_and_fix(job *job, const char *path) {
 
 static void *work(void *argument) {
   job *job = argument;
-  for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++) analyse_and_fix(job, FILES[i]);
+  for (size_t i = 0; i < sizeof SOURCES / sizeof *SOURCES; i++) analyse_and_fix(job, &SOURCES[i]);
   for (int32_t stride = 0; stride < 64; stride++) {
     wb_tally total;
     if (!wb_pattern_cost(job->pattern, &(wb_options){0}, &stride, &total, NULL))
@@ -65,7 +73,7 @@ START_TEST(threads_get_the_answers_of_one) {
   }
   for (int i = 0; i < THREADS; i++) ck_assert(!pthread_join(threads[i], NULL));
   work(&alone);
-  ck_assert_uint_eq(alone.reports, 9); /* a report and a fix for four files, and one error */
+  ck_assert_uint_eq(alone.reports, 9); /* a report and a fix for four sources, and one error */
   for (int i = 0; i < THREADS; i++) ck_assert_uint_eq(jobs[i].digest, alone.digest);
   wb_pattern_free(pattern);
 }
