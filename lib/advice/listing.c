@@ -1,8 +1,6 @@
 /* Finding one's way in a source's tokens. */
 #include "advice/listing.h"
 
-#include <stdlib.h>
-
 static void find_enclosing(wb_listing *listing) {
   size_t count = (size_t)(listing->end - listing->tokens);
   listing->enclosing = WB_NEW(listing->context, uint32_t, count + 1);
@@ -12,6 +10,21 @@ static void find_enclosing(wb_listing *listing) {
       open = i + 1;
     else if (wb_closes(&listing->tokens[i]))
       open = listing->enclosing[open - 1];
+  }
+}
+
+static void count_copies(wb_listing *listing) {
+  listing->copies = WB_NEW(listing->context, uint32_t, listing->written.count);
+  for (const wb_token *token = listing->tokens; token < listing->end; token++) {
+    const wb_token *written = wb_is_identifier(token) ? wb_as_written(listing, token) : NULL;
+    if (written) listing->copies[written - listing->written.items]++;
+  }
+  bool in_directive = false;
+  WB_EACH (i, listing->written) {
+    const wb_token *token = &listing->written.items[i];
+    if (token->starts_line) in_directive = wb_is(token, "#");
+    if (in_directive && wb_is_identifier(token) && !listing->copies[i] && wb_is(token + 1, "["))
+      WB_PUSH(listing->context, listing->idle_subscripts, token);
   }
 }
 
@@ -33,6 +46,7 @@ wb_listing *wb_listing_open(wb_context *context, const wb_file *file, const wb_s
     token = wb_lex(&lexer);
     WB_PUSH(context, listing->written, token);
   } while (token.kind != WB_TOKEN_END);
+  count_copies(listing);
   return listing;
 }
 
@@ -58,18 +72,23 @@ const wb_declaration *wb_function_around(const wb_listing *listing, const wb_tok
   return NULL;
 }
 
-static int compare_offsets(const void *position, const void *token) {
-  uint32_t a = ((const wb_position *)position)->offset;
-  uint32_t b = ((const wb_token *)token)->position.offset;
-  return (a > b) - (a < b);
+const wb_token *wb_written_from(const wb_listing *listing, const wb_position *at) {
+  uint32_t low = 0, high = listing->written.count - 1;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (listing->written.items[middle].position.offset < at->offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return &listing->written.items[low];
 }
 
 const wb_token *wb_as_written(const wb_listing *listing, const wb_token *token) {
   const wb_position *at = token->spelling ? token->spelling : &token->position;
   if (at->file != listing->file) return NULL;
-  const wb_token *found = bsearch(at, listing->written.items, listing->written.count - 1,
-                                  sizeof *token, compare_offsets);
-  return found && found->name == token->name ? found : NULL;
+  const wb_token *found = wb_written_from(listing, at);
+  return found->position.offset == at->offset && found->name == token->name ? found : NULL;
 }
 
 wb_stretch wb_written_subscript(const wb_token *open) {

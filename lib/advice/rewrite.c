@@ -13,7 +13,7 @@ typedef struct rewriter {
   wb_helper helper;
   const wb_token *name;                   /* in the declaration, as written */
   wb_stretch dimensions[MOST_DIMENSIONS]; /* likewise */
-  bool *is_done;                          /* by written token: a macro may repeat one */
+  wb_names done;                          /* written tokens: a macro may repeat one */
 } rewriter;
 
 static uint32_t end_of(const wb_token *token) {
@@ -204,12 +204,12 @@ static const char *rewrite_uses(rewriter *r, const char *(*rewrite)(rewriter *, 
     const wb_use *use = &r->uses->all.items[i];
     const wb_token *name = written_use(r, use);
     if (!name) return wb_on_line(r->listing, MACRO_HIDES, use->name);
-    bool *is_done = &r->is_done[name - r->listing->written.items];
+    void **done = wb_written_slot(r->listing, &r->done, name);
     uint32_t count = r->edits->count;
     const char *obstacle = rewrite(r, use, name);
     if (obstacle) return obstacle;
-    if (*is_done) r->edits->count = count;
-    *is_done = true;
+    if (*done) r->edits->count = count;
+    *done = r;
   }
   return NULL;
 }
@@ -326,9 +326,8 @@ const char *wb_rewrite(const wb_uses *uses, const wb_layout_choice *choice, cons
                            .layout = &choice->layout,
                            .row_length = fix->array.row_length,
                            .is_conditional = choice->condition},
-                .name = wb_as_written(listing, uses->declaration),
-                .is_done = WB_NEW(listing->context, bool, listing->written.count)};
-  if (!r.name || fix->array.dimensions > MOST_DIMENSIONS ||
+                .name = wb_as_written(listing, uses->declaration)};
+  if (!r.name || !fix->array.dimensions || fix->array.dimensions > MOST_DIMENSIONS ||
       !read_subscripts(r.name, fix->array.dimensions, r.dimensions))
     return "a macro or a typedef holds its dimensions";
   return rewrite_array(&r);

@@ -81,10 +81,12 @@ static void try_swizzles(contest *c) {
   for (uint32_t bits = 1; lowest + bits <= top; bits++)
     for (uint32_t base = lowest; base + bits <= top; base++)
       for (uint32_t shift = bits; base + shift + bits <= index_bits && c->conflicts; shift++)
-        enter(c, (wb_layout){.kind = WB_LAYOUT_SWIZZLE,
-                             .unit = element,
-                             .term_count = 1,
-                             .terms = {{shift, ((1u << bits) - 1) << base, 1}}});
+        enter(c,
+              (wb_layout){
+                  .kind = WB_LAYOUT_SWIZZLE,
+                  .unit = element,
+                  .term_count = 1,
+                  .terms = {{shift, (uint32_t)(wb_low_bits(base + bits) - wb_low_bits(base)), 1}}});
 }
 
 static void try_xor_map(contest *c) {

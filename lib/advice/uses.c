@@ -191,28 +191,42 @@ static void read_use(finder *f, const alias *from, const wb_token *name) {
     pin_all(f, ESCAPES, name);
 }
 
-/* A mention as written must be one that the compiler sees, and in this scope alone. */
-static void check_written(finder *f, const wb_token *name, const wb_token *end, bool is_local) {
+static const char LEFT_OUT[] = "the preprocessor leaves out a use";
+
+/* Each mention that is written from here to `end` must be one that the compiler sees. */
+static void check_nothing_left_out(finder *f, const wb_token *name, const wb_token *end) {
   const wb_listing *listing = f->listing;
-  const wb_tokens *written = &listing->written;
-  enum { INSIDE = 1, OUTSIDE = 2 };
-  uint8_t *seen = WB_NEW(listing->context, uint8_t, written->count);
-  for (const wb_token *token = listing->tokens; token < listing->end; token++) {
-    const wb_token *original = token->name == name->name ? wb_as_written(listing, token) : NULL;
-    if (original)
-      seen[original - written->items] |= token >= name && token < end ? INSIDE : OUTSIDE;
+  uint32_t last = end == listing->end ? UINT32_MAX : end[-1].position.offset;
+  for (const wb_token *token = wb_written_from(listing, &name->position);
+       token->kind != WB_TOKEN_END && token->position.offset <= last; token++)
+    if (token->name == name->name && !listing->copies[token - listing->written.items])
+      pin_all(f, LEFT_OUT, token);
+  WB_EACH (i, listing->idle_subscripts)
+    if (listing->idle_subscripts.items[i]->name == name->name)
+      pin_all(f, LEFT_OUT, listing->idle_subscripts.items[i]);
+}
+
+/* A macro that spells the name must be used in this scope alone. */
+static void check_macros(finder *f, const wb_token *name, const wb_token *end) {
+  const wb_listing *listing = f->listing;
+  wb_names counts = {0};
+  wb_token_list spellings = {0};
+  for (const wb_token *token = name; token < end; token++) {
+    const wb_token *written =
+        token->name == name->name && token->spelling ? wb_as_written(listing, token) : NULL;
+    if (!written) continue;
+    void **count = wb_written_slot(listing, &counts, written);
+    if (!*count) {
+      *count = WB_NEW(listing->context, uint32_t, 1);
+      WB_PUSH(listing->context, spellings, written);
+    }
+    ++*(uint32_t *)*count;
   }
-  uint32_t first = name->position.offset, last = is_local ? end[-1].position.offset : UINT32_MAX;
-  bool in_directive = false;
-  WB_EACH (i, *written) {
-    const wb_token *token = &written->items[i];
-    if (token->starts_line) in_directive = wb_is(token, "#");
-    if (token->name != name->name) continue;
-    bool is_near = token->position.offset >= first && token->position.offset <= last;
-    if (seen[i] == (INSIDE | OUTSIDE))
-      pin_all(f, "it shares a macro with another array", token);
-    else if (!seen[i] && (is_near || (in_directive && wb_is(token + 1, "["))))
-      pin_all(f, "the preprocessor leaves out a use", token);
+  WB_EACH (i, spellings) {
+    const wb_token *written = spellings.items[i];
+    if (*(uint32_t *)*wb_written_slot(listing, &counts, written) !=
+        listing->copies[written - listing->written.items])
+      pin_all(f, "it shares a macro with another array", written);
   }
 }
 
@@ -220,7 +234,8 @@ static void read_alias(finder *f, alias from) {
   const wb_token *end = wb_scope_end(f->listing, from.name);
   for (const wb_token *token = from.name + 1; token < end; token++)
     if (wb_mentions(token, from.name->name)) read_use(f, &from, token);
-  check_written(f, from.name, end, end != f->listing->end);
+  check_nothing_left_out(f, from.name, end);
+  check_macros(f, from.name, end);
 }
 
 static bool is_listed(const wb_token_list *list, const wb_token *token) {
@@ -237,7 +252,7 @@ static void check_callers(finder *f, const alias *parameter) {
     if (!wb_is(open, "(") || !is_listed(&f->arguments, wb_item_at(open, parameter->position)))
       pin_all(f, "a function that takes it gets other memory", token);
   }
-  check_written(f, parameter->function->at, listing->end, false);
+  check_nothing_left_out(f, parameter->function->at, listing->end);
 }
 
 static const wb_token *find_declaration(const wb_listing *listing, const wb_array_fix *array) {
