@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static wb_result *analyse(const wb_access *accesses, size_t count, wb_options options) {
   wb_pattern *pattern;
@@ -83,6 +84,25 @@ START_TEST(a_result_without_requests_is_refused) {
   ck_assert_int_eq(wb_analyze(&source, NULL, &result, NULL), WB_OK);
   ck_assert_int_eq(wb_fix_find(result, NULL, NULL, &fix, NULL), WB_BAD_INPUT);
   ck_assert_ptr_null(fix);
+  wb_result_free(result);
+}
+
+START_TEST(a_source_is_read_from_its_path_and_keeps_its_mark) {
+  const wb_source source = {.path = BUILD_DIRECTORY "/test/marked.cu"};
+  const wb_options options = {.block = {.x = 32}, .keep_requests = true};
+  FILE *file = fopen(source.path, "wb");
+  fputs(
+      "\xef\xbb\xbf__global__ void k(int *o) { __shared__ int s[1024]; *o = s[threadIdx.x * 32]; }",
+      file);
+  fclose(file);
+  wb_result *result;
+  wb_fix *fix;
+  ck_assert_int_eq(wb_analyze(&source, &options, &result, NULL), WB_OK);
+  ck_assert_int_eq(wb_fix_find(result, &source, &options, &fix, NULL), WB_OK);
+  remove(source.path);
+  ck_assert_mem_eq(fix->patched, "\xef\xbb\xbf// Where", 11);
+  ck_assert_ptr_nonnull(strstr(fix->patched, "s[s_at(threadIdx.x * 32)]"));
+  wb_fix_free(fix);
   wb_result_free(result);
 }
 
@@ -211,5 +231,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, a_result_without_requests_is_refused);
   tcase_add_loop_test(tests, every_choice_is_one_to_one_and_costs_what_it_says, 0, 5);
   tcase_add_test(tests, two_linear_patterns_are_always_cured);
+  tcase_add_test(tests, a_source_is_read_from_its_path_and_keeps_its_mark);
   tcase_add_test(tests, each_allocation_may_fail);
 }

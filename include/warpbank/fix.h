@@ -86,9 +86,9 @@ typedef struct wb_fix {
   const char *patched, *diff;
 } wb_fix;
 
-/* Searches for layouts. `result` must have been made with `keep_requests`. Given the `source` (with
- * its `text`) and `options` that made it, CUDA is patched too; otherwise both may be NULL. The fix
- * does not refer to any of them. Free it with wb_fix_free. */
+/* Searches for layouts. `result` must have been made with `keep_requests`. Given the `source` and
+ * `options` that made it, CUDA is patched too; otherwise both may be NULL. The fix does not refer
+ * to any of them. Free it with wb_fix_free. */
 WB_API wb_status wb_fix_find(const wb_result *result, const wb_source *source,
                              const wb_options *options, wb_fix **fix, wb_error *error);
 WB_API void wb_fix_free(wb_fix *fix);

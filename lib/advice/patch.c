@@ -3,6 +3,9 @@
 #include "advice/rewrite.h"
 #include "base/file.h"
 
+#include <errno.h>
+#include <stdio.h>
+
 /* One subject on its way to a patch. */
 typedef struct plan {
   wb_subject *subject;
@@ -28,14 +31,27 @@ typedef struct patcher {
   const char *patched_text;
 } patcher;
 
+static const char MARK[] = "\xef\xbb\xbf";
+
+/* Reading drops a byte-order mark, and the patch must keep it. */
+static bool starts_with_mark(const char *path) {
+  char start[sizeof MARK] = "";
+  FILE *stream = fopen(path, "rb");
+  bool is_marked = stream && fread(start, strlen(MARK), 1, stream) && !strcmp(start, MARK);
+  if (stream) (void)fclose(stream);
+  return is_marked;
+}
+
 static void read_source(patcher *p) {
   const wb_source *source = p->source;
   const char *name = source->path ? source->path : "<source>";
-  if (!source->text) wb_fail(p->context, WB_BAD_INPUT, NULL, "a patch needs the source's text");
-  size_t length = source->length ? source->length : strlen(source->text);
-  const wb_file *file = wb_file_from_text(p->context, name, source->text, length);
-  p->text = wb_copy_text(p->context, source->text, length);
-  p->mark_length = (uint32_t)length - file->length;
+  size_t length = source->text && !source->length ? strlen(source->text) : source->length;
+  const wb_file *file = source->text ? wb_file_from_text(p->context, name, source->text, length)
+                                     : wb_file_read(p->context, name);
+  if (!file) wb_fail(p->context, WB_IO, NULL, "cannot read %s: %s", name, strerror(errno));
+  bool is_marked = source->text ? length > file->length : starts_with_mark(name);
+  p->mark_length = is_marked ? sizeof MARK - 1 : 0;
+  p->text = wb_format(p->context, "%s%s", is_marked ? MARK : "", file->text);
   p->listing = wb_listing_open(p->context, file, source, p->result->arch.capability);
 }
 
