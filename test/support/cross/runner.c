@@ -12,15 +12,14 @@
 
 static int ran, failed;
 
-void _ck_assert_failed(const char *file, int line, const char *expression, const char *format,
-                       ...) {
+void _ck_assert_failed(const char *file, int line, const char *expr, const char *msg, ...) {
   va_list arguments;
-  va_start(arguments, format);
+  va_start(arguments, msg);
   fprintf(stderr, "%s:%d: ", file, line);
-  if (format)
-    vfprintf(stderr, format, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
+  if (msg)
+    vfprintf(stderr, msg, arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
   else
-    fputs(expression, stderr);
+    fputs(expr, stderr);
   va_end(arguments);
   fputc('\n', stderr);
   exit(1);
