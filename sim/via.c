@@ -109,18 +109,14 @@ static wb_status analyze_either(compilation *job, const wb_options *options, wb_
   return second;
 }
 
-static bool is_ptx(const wb_source *source) {
-  const char *suffix = strrchr(source->path, '.');
-  return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
-}
-
 static wb_status read_and_analyze(compilation *job, const wb_options *options, wb_result **result,
                                   wb_error *error) {
   const char *via = option_value(job->command, OPTION_VIA);
   bool is_builtin = via && !strcmp(via, "builtin");
   if (via && !is_builtin && strcmp(via, "nvcc") && strcmp(via, "clang"))
     fail("--via takes builtin, nvcc or clang, not `%s`", via);
-  if (is_builtin || is_ptx(job->source)) return wb_analyze(job->source, options, result, error);
+  if (is_builtin || wb_source_is_ptx(job->source))
+    return wb_analyze(job->source, options, result, error);
   if (!via) return analyze_either(job, options, result, error);
   if (!is_installed(job->command, via))
     fail("--via %s needs %s, which is not on the PATH", via, via);

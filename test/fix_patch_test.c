@@ -4,8 +4,9 @@
 
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 
-static const char *const CURABLE[] = {"batched_gemm", "bitonic", "matrix_loads", "records",
-                                      "reduce",       "scan",    "square_tile",  "transpose"};
+static const char *const CURABLE[] = {"batched_gemm", "bitonic",     "matrix_loads",
+                                      "records",      "sgemm",       "reduce",
+                                      "scan",         "square_tile", "transpose"};
 
 START_TEST(examples_lose_every_conflict) {
   outcome run = run_shell("warpbank fix examples/kernels/%s.cu --output $SCRATCH/a.cu && "
@@ -27,6 +28,7 @@ static const struct {
     {"with_effects", "+  __shared__ int tile[32][32 + 1];"},
     {"with_atomics", "bins + bins_at(threadIdx.x % 32 * 8 + 1)"},
     {"own_rows", "rows[threadIdx.x][rows_at(threadIdx.x, 0, k)]"},
+    {"own_flat_rows", "rows[rows_at(threadIdx.x * 8, k)]"},
     {"double_buffer", "stage[b][r][stage_at((b) * 32 + (r), threadIdx.x)]"},
     {"small_tile", "b[15 - threadIdx.x][b_at(15 - threadIdx.x, threadIdx.y)]"},
     {"odd_rows", "return i ^ (((row * 6 + i) >> 5) & 1);"},

@@ -30,6 +30,8 @@ typedef struct wb_source {
   void *user;
 } wb_source;
 
+WB_API bool wb_source_is_ptx(const wb_source *source);
+
 /* One kernel argument: a number, or what a pointer points at. */
 typedef struct wb_argument {
   const char *name;  /* the parameter's name, or its position from "0" */

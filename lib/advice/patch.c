@@ -263,16 +263,11 @@ static void make_patch(void *argument) {
       wb_copy_string(p->home, wb_diff_edits(p->context, p->listing->file->name, p->text, p->edits));
 }
 
-static bool is_ptx(const wb_source *source) {
-  const char *suffix = source->path ? strrchr(source->path, '.') : NULL;
-  return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
-}
-
 void wb_patch_source(wb_context *home, wb_context *scratch, const wb_result *result,
                      const wb_source *source, const wb_options *options, wb_subjects subjects,
                      wb_fix *fix) {
   bool has_declaration = false;
-  if (is_ptx(source)) return;
+  if (wb_source_is_ptx(source)) return;
   WB_EACH (i, subjects) {
     wb_subject *subject = &subjects.items[i];
     has_declaration |= subject->fix.array.element_alignment != 0;

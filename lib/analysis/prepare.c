@@ -30,7 +30,7 @@ static const wb_file *read_source(wb_context *context, const wb_source *source) 
   return file;
 }
 
-static bool is_ptx(const wb_source *source) {
+bool wb_source_is_ptx(const wb_source *source) {
   const char *suffix = source->path ? strrchr(source->path, '.') : NULL;
   return source->is_ptx || (suffix && !strcmp(suffix, ".ptx"));
 }
@@ -45,7 +45,7 @@ static const wb_arch *choose_arch(wb_context *context, const analysis *job, cons
 
 static void open_module(analysis *job, wb_context *context) {
   const wb_file *file = read_source(context, job->source);
-  job->module = is_ptx(job->source) ? wb_ptx_open(context, file) : NULL;
+  job->module = wb_source_is_ptx(job->source) ? wb_ptx_open(context, file) : NULL;
   job->arch = choose_arch(context, job, job->module ? job->module->target : NULL);
   if (!job->module && job->source->compile)
     job->module =

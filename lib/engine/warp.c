@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum { POLL_INTERVAL = 1 << 22 };
-static const uint64_t DEFAULT_WORK_LIMIT = 2000000000;
+static const uint64_t DEFAULT_WORK_LIMIT = 1000000000;
 
 const char *wb_name_thread(const wb_machine *machine, const uint32_t block[3], uint32_t warp,
                            uint32_t lane) {

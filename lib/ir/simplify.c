@@ -51,6 +51,17 @@ uint64_t wb_ir_largest(const wb_function *function, wb_value value) {
   return largest(function, value, 4);
 }
 
+/* Low bits that are surely 0. */
+static uint32_t low_zeros(const wb_function *function, wb_value value, int depth) {
+  wb_instruction x = *wb_ir_at(function, value);
+  if (x.opcode == WB_IR_CONSTANT) return wb_trailing_zeros(x.immediate);
+  if (!depth || x.opcode < WB_IR_ADD || x.opcode > WB_IR_XOR) return 0;
+  uint32_t a = low_zeros(function, x.a, depth - 1), b = low_zeros(function, x.b, depth - 1);
+  if (x.opcode == WB_IR_MUL) return a + b;
+  if (x.opcode == WB_IR_AND) return WB_MAX(a, b);
+  return x.opcode <= WB_IR_SUB || x.opcode >= WB_IR_OR ? WB_MIN(a, b) : 0;
+}
+
 static bool is_at_most(const wb_ir_builder *builder, wb_value value, uint64_t limit) {
   return wb_ir_largest(builder->function, value) <= limit;
 }
@@ -107,7 +118,8 @@ static wb_value simplify_division(wb_ir_builder *builder, const wb_instruction *
 static wb_value simplify_mask(wb_ir_builder *builder, const wb_instruction *x, uint64_t k) {
   wb_instruction a = definition(builder, x->a);
   uint64_t inner;
-  if (!k) return x->b;
+  if (wb_bit_length(k) <= low_zeros(builder->function, x->a, 5))
+    return wb_ir_constant(builder, x->bits, 0);
   if (k == wb_low_bits(x->bits) || (!(k & (k + 1)) && is_at_most(builder, x->a, k))) return x->a;
   if (a.opcode == WB_IR_AND && wb_ir_known(builder, a.b, &inner))
     return wb_ir_with(builder, WB_IR_AND, a.a, inner & k);
