@@ -12,7 +12,7 @@
 #include "base/bits.h"
 #include "engine/engine.h"
 
-enum { WB_GRID_DIMENSIONS = 3, WB_DIMENSIONS = 10, WB_QUEUE_LENGTH = 32 };
+enum { WB_GRID_DIMENSIONS = 3, WB_DIMENSIONS = 10, WB_QUEUE_LENGTH = 64 };
 
 /* What is known of a register beyond its lanes. An unknown lane's true value is the one held plus
  * an unknown part. */
@@ -117,6 +117,11 @@ typedef struct wb_machine {
 
 /* The work of a step that goes lane by lane, in plain steps. */
 enum { WB_SLOW_STEP = 48 };
+
+/* No value is unknown or being tracked, so facts need no care. */
+static inline bool wb_all_plain(const wb_machine *machine) {
+  return !machine->may_doubt && !(machine->live & ~machine->unread);
+}
 
 static inline uint32_t *wb_slot(const wb_warp *warp, uint32_t slot) {
   return warp->registers + (size_t)slot * 32;

@@ -69,7 +69,7 @@ static bool has_plain_operands(const wb_machine *machine, wb_facts *facts, const
 static bool run_steps(wb_machine *machine, wb_warp *warp, uint32_t end_step) {
   const wb_step *steps = machine->program->steps.items;
   uint32_t *registers = warp->registers;
-  bool all_plain = !machine->may_doubt && !(machine->live & ~machine->unread);
+  bool all_plain = wb_all_plain(machine);
   machine->work += end_step - warp->step + 2;
   for (uint32_t at = warp->step; at < end_step; at++) {
     const wb_step *step = &steps[at];
