@@ -99,9 +99,11 @@ START_TEST(shortcuts_equal_plain_execution) {
   wb_result *plain = analyse(&t);
   for (int kind = 0; kind < WB_KIND_COUNT; kind++) {
     const wb_tally *a = &quick->totals[kind], *b = &plain->totals[kind];
-    bool same = a->requests == b->requests && a->wavefronts == b->wavefronts &&
-                a->wavefronts_min == b->wavefronts_min && a->conflicts == b->conflicts &&
-                a->cycles == b->cycles && a->bytes_wanted == b->bytes_wanted &&
+    /* With no bound, only the best case and the ways mean anything. */
+    bool same_worst = a->requests == b->requests && a->wavefronts == b->wavefronts &&
+                      a->conflicts == b->conflicts && a->cycles == b->cycles &&
+                      a->bytes_wanted == b->bytes_wanted;
+    bool same = (same_worst || a->unbounded) && a->wavefronts_min == b->wavefronts_min &&
                 a->max_ways == b->max_ways && a->exact == b->exact && a->unbounded == b->unbounded;
     if (!same) explain(&t);
     ck_assert_msg(same, "kind %d: %" PRIu64 " wavefronts, but %" PRIu64 " when run plainly", kind,
