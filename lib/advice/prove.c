@@ -1,6 +1,7 @@
 /* From a conjecture to symbols and regions, and from what is found of them to a proof. */
 #include "advice/prove.h"
 
+#include "analysis/gate.h"
 #include "analysis/owner.h"
 #include "analysis/pattern.h"
 #include "base/bits.h"
@@ -238,7 +239,7 @@ static void fill_proof(wb_context *home, wb_context *scratch, void *object, cons
   const wb_conjecture *conjecture = job.conjecture;
   job.home = home;
   job.proof = object;
-  job.proof->max_ways = conjecture->gate.max_ways ? conjecture->gate.max_ways : 1;
+  job.proof->max_ways = wb_gate_limit(&conjecture->gate);
   job.symbol_used = WB_NEW(scratch, bool, conjecture->symbol_count);
   wb_notes skipped = {0};
   const wb_arch *arch = job.pattern ? prove_pattern(&job, scratch)

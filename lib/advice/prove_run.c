@@ -99,7 +99,7 @@ static void begin_bound(attempt *a, wb_prover *prover, uint32_t limit) {
   WB_EACH (i, program->fixed) {
     wb_leaf leaf = program->fixed.items[i];
     const wb_instruction *x = wb_ir_at(program->function, leaf.value);
-    if (x->opcode == WB_IR_INPUT && x->immediate / 3 == WB_INPUT_GRID_SIZE / 3)
+    if (x->opcode == WB_IR_INPUT && wb_is_axis_of(x->immediate, WB_INPUT_GRID_SIZE))
       a->variables[a->run.variable_count++] = (wb_variable){
           leaf.value, leaf.slot, WB_NO_AXIS, a->run.grid[x->immediate % 3], prover->any_grid};
   }

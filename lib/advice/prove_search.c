@@ -64,7 +64,7 @@ static bool reads_grid_size(const wb_prover *prover) {
   const wb_program *program = prover->launch->program;
   WB_EACH (i, program->fixed) {
     const wb_instruction *x = wb_ir_at(program->function, program->fixed.items[i].value);
-    if (x->opcode == WB_IR_INPUT && x->immediate / 3 == WB_INPUT_GRID_SIZE / 3) return true;
+    if (x->opcode == WB_IR_INPUT && wb_is_axis_of(x->immediate, WB_INPUT_GRID_SIZE)) return true;
   }
   return false;
 }

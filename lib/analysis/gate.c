@@ -1,4 +1,6 @@
 /* Whether a result keeps a limit on ways. */
+#include "analysis/gate.h"
+
 #include "analysis/launch.h"
 #include "base/bits.h"
 
@@ -25,7 +27,7 @@ bool wb_leaves_something_out(const wb_launch *launch, const wb_gate *gate) {
 }
 
 wb_verdict wb_result_check(const wb_result *result, const wb_gate *gate) {
-  uint32_t limit = gate && gate->max_ways ? gate->max_ways : 1;
+  uint32_t limit = wb_gate_limit(gate);
   bool undecided = result->skipped_count, any_request = false;
   for (size_t i = 0; i < result->launch_count; i++) {
     const wb_launch *launch = &result->launches[i];

@@ -58,8 +58,8 @@ static void open_module(analysis *job, wb_context *context) {
 static bool reads_grid(const wb_function *function) {
   WB_EACH (value, function->instructions) {
     const wb_instruction *x = wb_ir_at(function, value);
-    if (x->opcode == WB_IR_INPUT &&
-        (x->immediate / 3 == WB_INPUT_BLOCK / 3 || x->immediate / 3 == WB_INPUT_GRID_SIZE / 3))
+    if (x->opcode == WB_IR_INPUT && (wb_is_axis_of(x->immediate, WB_INPUT_BLOCK) ||
+                                     wb_is_axis_of(x->immediate, WB_INPUT_GRID_SIZE)))
       return true;
   }
   return false;

@@ -20,16 +20,14 @@ wb_location wb_location_of(wb_context *home, const wb_position *position) {
                        position->line, position->column};
 }
 
-static int compare_numbers(uint32_t a, uint32_t b) { return (a > b) - (a < b); }
-
 static int compare_places(const wb_ir_site *a, const wb_ir_site *b) {
   const wb_position *x = &a->position, *y = &b->position;
   int order =
       x->file == y->file ? 0 : strcmp(x->file ? x->file->name : "", y->file ? y->file->name : "");
-  if (!order) order = compare_numbers(x->line, y->line);
-  if (!order) order = compare_numbers(x->column, y->column);
-  if (!order) order = compare_numbers(a->op, b->op);
-  return order ? order : compare_numbers(a->object, b->object);
+  if (!order) order = wb_compare(x->line, y->line);
+  if (!order) order = wb_compare(x->column, y->column);
+  if (!order) order = wb_compare(a->op, b->op);
+  return order ? order : wb_compare(a->object, b->object);
 }
 
 static bool runs(const copy *c) { return c->count && c->count->tally.requests; }
@@ -38,9 +36,9 @@ static bool runs(const copy *c) { return c->count && c->count->tally.requests; }
 static int compare_copies(const void *first, const void *second) {
   const copy *a = first, *b = second;
   int order = compare_places(a->site, b->site);
-  if (!order) order = compare_numbers(!runs(a), !runs(b));
-  if (!order) order = compare_numbers(b->site->width, a->site->width);
-  return order ? order : compare_numbers(a->order, b->order);
+  if (!order) order = wb_compare(!runs(a), !runs(b));
+  if (!order) order = wb_compare(b->site->width, a->site->width);
+  return order ? order : wb_compare(a->order, b->order);
 }
 
 static const char *text_of(wb_context *home, const wb_position *at) {

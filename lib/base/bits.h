@@ -40,6 +40,8 @@ static inline uint64_t wb_round_up(uint64_t x, uint64_t unit) {
   return (x + unit - 1) / unit * unit;
 }
 
+static inline int wb_compare(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
 #define WB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WB_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -102,6 +102,9 @@ typedef enum wb_input {
   WB_INPUT_DYNAMIC_BYTES
 } wb_input;
 
+/* Whether an input is the x, y or z of the triple that starts at `first`. */
+static inline bool wb_is_axis_of(uint64_t input, wb_input first) { return input / 3 == first / 3; }
+
 /* Why a value is not known. */
 typedef enum wb_doubt {
   WB_DOUBT_UNDECLARED, /* the label names an undeclared name, type or function */

@@ -26,8 +26,8 @@ static uint64_t largest(const wb_function *function, wb_value value, int depth) 
   if (wb_ir_is_comparison(x.opcode)) return 1;
   if (x.opcode == WB_IR_LOAD) return wb_low_bits((uint32_t)x.immediate * 8);
   if (x.opcode == WB_IR_INPUT) {
-    bool of_grid =
-        x.immediate / 3 == WB_INPUT_BLOCK / 3 || x.immediate / 3 == WB_INPUT_GRID_SIZE / 3;
+    bool of_grid = wb_is_axis_of(x.immediate, WB_INPUT_BLOCK) ||
+                   wb_is_axis_of(x.immediate, WB_INPUT_GRID_SIZE);
     if (x.immediate == WB_INPUT_LANE) return 31;
     return of_grid || x.immediate == WB_INPUT_DYNAMIC_BYTES ? INT32_MAX : UINT16_MAX;
   }

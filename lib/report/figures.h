@@ -2,6 +2,7 @@
 #ifndef WB_REPORT_FIGURES_H
 #define WB_REPORT_FIGURES_H
 
+#include "analysis/gate.h"
 #include "warpbank/report.h"
 
 /* The shape with 1 for each zero. */
@@ -26,9 +27,6 @@ uint32_t wb_lanes_used(const wb_request *request);
 bool wb_shared_efficiency(const wb_arch *arch, const wb_tally totals[WB_KIND_COUNT],
                           double *efficiency);
 
-static inline uint32_t wb_gate_limit(const wb_gate *gate) {
-  return gate && gate->max_ways ? gate->max_ways : 1;
-}
 /* Over the limit, but within what a comment or a baseline lets it have. */
 static inline bool wb_is_excused(const wb_site *site, uint32_t limit) {
   uint32_t ways = site->tally.max_ways;

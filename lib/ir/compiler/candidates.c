@@ -23,13 +23,11 @@ typedef struct walk {
   wb_candidates *found;
 } walk;
 
-static int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
-
 static int compare_windows(const wb_candidate *a, const wb_candidate *b) {
   const uint64_t left[] = {a->op, a->base, a->object, a->window, a->window_size, a->condition};
   const uint64_t right[] = {b->op, b->base, b->object, b->window, b->window_size, b->condition};
   for (size_t i = 0; i < WB_COUNT_OF(left); i++)
-    if (left[i] != right[i]) return compare_numbers(left[i], right[i]);
+    if (left[i] != right[i]) return wb_compare(left[i], right[i]);
   return 0;
 }
 
@@ -40,7 +38,7 @@ bool wb_candidates_share_window(const wb_candidate *a, const wb_candidate *b) {
 static int compare(const void *first, const void *second) {
   const wb_candidate *a = first, *b = second;
   int order = compare_windows(a, b);
-  return order ? order : compare_numbers(a->position, b->position);
+  return order ? order : wb_compare(a->position, b->position);
 }
 
 /* Whether the address walks a pointer of its own through a loop unrolled by guess. */
